@@ -1,0 +1,33 @@
+"""RNS rule networks in JAX and Flax. Every value before the head is +1 (true) or −1 (false).
+
+Implements "Interpretable Classification via a Rule Network with Selective Logical Operators".
+"""
+
+from ._binning import entropy_bounds, kmeans_bounds, quantile_bounds, random_bounds
+from ._config import PAPER, Config
+from ._gates import to_gates
+from ._layers import LearnedBounds, LogicSelectionLayer
+from ._logic import select_logic, select_logic_direct
+from ._network import RNS
+from ._operators import sign_ste, uniform_max, uniform_min
+from ._training import loss, optimizer
+
+__all__ = [
+    "PAPER",
+    "RNS",
+    "Config",
+    "LearnedBounds",
+    "LogicSelectionLayer",
+    "entropy_bounds",
+    "kmeans_bounds",
+    "loss",
+    "optimizer",
+    "quantile_bounds",
+    "random_bounds",
+    "select_logic",
+    "select_logic_direct",
+    "sign_ste",
+    "to_gates",
+    "uniform_max",
+    "uniform_min",
+]

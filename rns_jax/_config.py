@@ -1,0 +1,96 @@
+"""The settings of a network and of its training."""
+
+import math
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Literal, get_args
+
+from ._logic import Ties
+
+Binning = Literal["quantile", "random", "kmeans", "entropy", "auto"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config:
+    """Every switch of RNS. The defaults are our recipe, and `PAPER` is the paper's.
+
+    Attributes:
+        widths: Neurons in each logic layer. Its length is the depth.
+        negation: Whether the first layer may negate its inputs.
+        hcc: Whether a neuron may read only neurons of the other operator.
+        bias: Whether the head has a bias.
+        ties: See `select_logic`.
+        free_polarity: See `select_logic`.
+        initial_connections: Mean connections per neuron at the start.
+        direct: Compute with `select_logic_direct`, for comparison.
+        binning: How bounds on numbers are placed. The paper's RanInt, KInt, EntInt and AutoInt
+            are "random", "kmeans", "entropy" and "auto".
+        bounds: Lower bounds per number, and as many upper ones.
+        local_bounds: For AutoInt; see `local` in `LearnedBounds`.
+        epochs: Passes over the training rows.
+        batch_size: Rows per step.
+        learning_rate: Adam's first rate.
+        decay_every: Cut the rate by 10% after this many epochs. None gives cosine decay.
+        operator_rate: The operators' rate as a multiple of the others'. 0 freezes them.
+        clip: Keep the latent weights within ±1.
+        l2: Weight of the head's squared norm in the loss.
+        connection_penalty: Loss per connection.
+    """
+
+    widths: tuple[int, ...] = (512,)
+    negation: bool = True
+    hcc: bool = True
+    bias: bool = True
+    ties: Ties = "connections"
+    free_polarity: bool = True
+    initial_connections: float = 2.0
+    direct: bool = False
+    binning: Binning = "quantile"
+    bounds: int = 30
+    local_bounds: bool = True
+    epochs: int = 20
+    batch_size: int = 256
+    learning_rate: float = 3e-3
+    decay_every: int | None = None
+    operator_rate: float = 0.0
+    clip: bool = True
+    l2: float = 1e-5
+    connection_penalty: float = 3e-6
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.widths, tuple | list) or not self.widths:
+            raise ValueError(f"widths must list one width per layer, not {self.widths!r}")
+        object.__setattr__(self, "widths", tuple(self.widths))
+        counts = [("widths", width) for width in self.widths]
+        counts += [(name, getattr(self, name)) for name in ("bounds", "epochs", "batch_size")]
+        if self.decay_every is not None:
+            counts.append(("decay_every", self.decay_every))
+        for name, value in counts:
+            if not isinstance(value, Integral) or int(value) < 1:
+                raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}")
+        for name in ("initial_connections", "learning_rate", "operator_rate", "l2",
+                     "connection_penalty"):  # fmt: skip
+            amount = getattr(self, name)
+            if not isinstance(amount, Real) or not 0 <= float(amount) < math.inf:
+                raise ValueError(f"{name} must be a finite number of at least 0, not {amount!r}")
+        for name, choices in (("ties", get_args(Ties)), ("binning", get_args(Binning))):
+            if getattr(self, name) not in choices:
+                raise ValueError(f"{name} must be one of {choices}, not {getattr(self, name)!r}")
+
+
+PAPER = Config(
+    widths=(128, 128),
+    bias=False,
+    ties="inputs",
+    free_polarity=False,
+    binning="random",
+    bounds=15,
+    local_bounds=False,
+    epochs=400,
+    batch_size=32,
+    decay_every=100,
+    operator_rate=1.0,
+    clip=False,
+    l2=1e-7,
+    connection_penalty=0.0,
+)

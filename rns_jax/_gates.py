@@ -1,0 +1,32 @@
+"""A trained network's logic as plain integer arrays."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ._network import RNS, Variables, wirings
+
+
+class GateLayer(NamedTuple):
+    """Gate `k` is `clip(Σ_i weights[k, i] · node[sources[k, i]] + bias[k], 0, 1)` on 0/1 values.
+
+    Nodes are numbered from 0: the network's inputs, then each layer's gates in turn.
+    """
+
+    sources: np.ndarray
+    weights: np.ndarray
+    bias: np.ndarray
+
+
+def to_gates(net: RNS, variables: Variables) -> list[GateLayer]:
+    """The logic layers as gates, which `hardlogic.lower` turns into a printable circuit."""
+    layers = []
+    first_source = 0
+    for wiring in wirings(net, variables):
+        connections, polarity, operators = (np.asarray(part, np.int64) for part in wiring)
+        weights = (connections * polarity).T
+        needed = np.where(operators > 0, connections.sum(axis=0), 1)
+        sources = np.broadcast_to(first_source + np.arange(weights.shape[1]), weights.shape)
+        layers.append(GateLayer(sources, weights, (weights < 0).sum(axis=1) - needed + 1))
+        first_source += weights.shape[1]
+    return layers

@@ -1,0 +1,131 @@
+"""Flax modules for the logic selection layer and for trained bounds."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from jax.typing import ArrayLike
+
+from ._logic import Ties, select_logic, select_logic_direct
+from ._operators import as_float, sign_ste
+
+# Latent weights start this near to zero, so that a few dozen Adam steps can flip one.
+_INITIAL_MARGIN = 0.1
+
+
+class Wiring(NamedTuple):
+    """A layer's logic, as `select_logic` takes it."""
+
+    connections: jax.Array
+    polarity: jax.Array
+    operators: jax.Array
+
+
+def read_wiring(params: Mapping[str, jax.Array], input_operators: jax.Array | None) -> Wiring:
+    """Read a layer's latent weights through `sign_ste`, under HCC if `input_operators` is given."""
+    operators = sign_ste(params["w_op"])
+    connections = (sign_ste(params["w_conn"]) + 1) / 2
+    if input_operators is not None:
+        connections = jnp.where(input_operators[:, None] != operators, connections, 0)
+    polarity = sign_ste(params["w_neg"]) if "w_neg" in params else jnp.ones_like(connections)
+    return Wiring(connections, polarity, operators)
+
+
+def _latent(key: jax.Array, shape: tuple[int, ...], share_positive: float) -> jax.Array:
+    sign_key, size_key = jax.random.split(key)
+    size = _INITIAL_MARGIN * (1 - jax.random.uniform(size_key, shape))
+    return jnp.where(jax.random.bernoulli(sign_key, share_positive, shape), size, -size)
+
+
+def _alternating(_key: jax.Array, width: int) -> jax.Array:
+    return _INITIAL_MARGIN * (1 - 2 * (jnp.arange(width) % 2))
+
+
+class LogicSelectionLayer(nn.Module):
+    """Neurons that learn their operator (AND or OR), their inputs, and which inputs to negate.
+
+    The parameters are real and read through `sign_ste`: `w_op` (positive for AND), `w_conn`
+    (positive for connected) and, with negation, `w_neg` (positive for not negated).
+
+    Attributes:
+        width: Number of neurons. Half of them start as AND and half as OR.
+        negation: Whether the layer has negation gates.
+        ties: See `select_logic`.
+        free_polarity: See `select_logic`.
+        initial_connections: Mean connections per neuron at the start.
+        direct: Compute with `select_logic_direct`.
+    """
+
+    width: int
+    negation: bool = True
+    ties: Ties = "connections"
+    free_polarity: bool = True
+    initial_connections: float = 2.0
+    direct: bool = False
+
+    @nn.compact
+    def __call__(self, x: ArrayLike, input_operators: jax.Array | None = None) -> jax.Array:
+        """Map ±1 inputs `(..., inputs)` to ±1 outputs `(..., width)`.
+
+        Pass the previous layer's `operators()` to impose the heterogeneous connection constraint
+        (HCC): a neuron then reads, and learns to read, only neurons of the other operator.
+        """
+        x = as_float(x)
+        if x.ndim == 0 or x.shape[-1] == 0:
+            raise ValueError(f"x must have shape (..., inputs), not {x.shape}")
+        shape = (x.shape[-1], self.width)
+        if input_operators is not None and input_operators.shape != shape[:1]:
+            raise ValueError(
+                f"input_operators must have shape {shape[:1]}, not {input_operators.shape}"
+            )
+        readable = shape[0] if input_operators is None else shape[0] / 2
+        share_connected = min(0.5, self.initial_connections / readable)
+        params = {
+            "w_op": self.param("w_op", _alternating, self.width),
+            "w_conn": self.param("w_conn", _latent, shape, share_connected),
+        }
+        if self.negation:
+            params["w_neg"] = self.param("w_neg", _latent, shape, 0.5)
+        logic = select_logic_direct if self.direct else select_logic
+        wiring = read_wiring(params, input_operators)
+        return logic(x, *wiring, ties=self.ties, free_polarity=self.free_polarity)
+
+    def operators(self) -> jax.Array:
+        """+1 for each AND and −1 for each OR. The layer must have been called."""
+        return sign_ste(self.get_variable("params", "w_op"))
+
+
+class LearnedBounds(nn.Module):
+    """The paper's AutoInt: the tests `x > lower` and `x < upper`, with trained bounds.
+
+    Numbers should be scaled to [0, 1], over which the bounds start evenly spaced. NaN fails
+    every test. The parameters `lower` and `upper` have shape `(numbers, bounds)`.
+
+    Attributes:
+        bounds: Lower bounds per number, and as many upper ones.
+        local: Let only the rows near a bound move it. With the plain straight-through sign all
+            rows pull alike, and their pulls cancel once the head has fitted the mean.
+    """
+
+    bounds: int
+    local: bool = True
+
+    @nn.compact
+    def __call__(self, x: ArrayLike) -> jax.Array:
+        """Map `(..., numbers)` to ±1, `(..., numbers × 2 × bounds)`: each number's lower tests,
+        then its upper ones."""
+        x = as_float(x)
+        if x.ndim == 0:
+            raise ValueError("x must have shape (..., numbers), but is a scalar")
+        count = x.shape[-1]
+
+        def spaced(_key: jax.Array, shift: float) -> jax.Array:
+            return jnp.tile((jnp.arange(self.bounds) + shift) / self.bounds, (count, 1))
+
+        lower, upper = self.param("lower", spaced, 1 / 3), self.param("upper", spaced, 2 / 3)
+        margins = jnp.concatenate([x[..., None] - lower, upper - x[..., None]], axis=-1)
+        margins = jnp.where(jnp.isnan(margins), -1, margins)
+        bits = sign_ste(jnp.tanh(8 * self.bounds * margins) if self.local else margins)
+        return bits.reshape(*x.shape[:-1], count * 2 * self.bounds)

@@ -1,0 +1,87 @@
+"""The whole network: bounds, logic layers and the head."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from jax.typing import ArrayLike
+
+from ._config import Config
+from ._layers import LearnedBounds, LogicSelectionLayer, Wiring, read_wiring
+from ._operators import as_float
+
+Variables = Mapping[str, Any]
+
+
+class RNS(nn.Module):
+    """A rule network: ±1 conditions in, class scores out.
+
+    The parameters are `logic_0`, `logic_1`, … (see `LogicSelectionLayer`), `head` (a dense
+    layer) and, if the network is given numbers, `bounds` (see `LearnedBounds`).
+
+    Attributes:
+        n_classes: Number of scores.
+        config: The widths and switches.
+
+    Examples:
+        >>> net, x = RNS(3, Config(widths=(8, 4))), jnp.ones((5, 6))
+        >>> net.apply(net.init(jax.random.key(0), x), x).shape
+        (5, 3)
+    """
+
+    n_classes: int
+    config: Config = Config()
+
+    def setup(self) -> None:
+        config = self.config
+        self.bounds = LearnedBounds(config.bounds, local=config.local_bounds)
+        self.logic = [
+            LogicSelectionLayer(
+                width,
+                negation=config.negation and depth == 0,
+                ties=config.ties,
+                free_polarity=config.free_polarity,
+                initial_connections=config.initial_connections,
+                direct=config.direct,
+            )
+            for depth, width in enumerate(config.widths)
+        ]
+        # GPUs round float32 operands by default, which would move the scores.
+        self.head = nn.Dense(
+            self.n_classes,
+            use_bias=config.bias,
+            kernel_init=nn.initializers.normal(0.01),
+            precision="highest",
+        )
+
+    def __call__(self, x: ArrayLike, numbers: ArrayLike | None = None) -> jax.Array:
+        """Class scores, `(..., n_classes)`. The arguments are those of `rules`."""
+        return self.head(self.rules(x, numbers))
+
+    def rules(self, x: ArrayLike, numbers: ArrayLike | None = None) -> jax.Array:
+        """The last logic layer's ±1 outputs.
+
+        Args:
+            x: Conditions, ±1, shape `(..., conditions)`.
+            numbers: Values in [0, 1] or NaN, `(..., numbers)`, for AutoInt. Their tests follow
+                `x` among the first layer's inputs.
+        """
+        x = as_float(x)
+        if numbers is not None:
+            x = jnp.concatenate([x, self.bounds(numbers)], axis=-1)
+        operators = None
+        for layer in self.logic:
+            x = layer(x, operators)
+            operators = layer.operators() if self.config.hcc else None
+        return x
+
+
+def wirings(net: RNS, variables: Variables) -> list[Wiring]:
+    """The logic that each layer computes with these variables."""
+    layers: list[Wiring] = []
+    for depth in range(len(net.config.widths)):
+        operators = layers[-1].operators if layers and net.config.hcc else None
+        layers.append(read_wiring(variables["params"][f"logic_{depth}"], operators))
+    return layers
