@@ -1,0 +1,7 @@
+"""One compiled training loop for any model: scan over epochs, vmap over seeds, checkpoints."""
+
+# Imports in this package stay relative: where a user's train.py hides it, it has another name.
+from ._algorithm import Algorithm, from_optax
+from ._run import Result, run
+
+__all__ = ["Algorithm", "Result", "from_optax", "run"]

@@ -1,0 +1,65 @@
+"""What the loop needs of a learner, and how to get that from a loss and an optax optimizer."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import jax
+import optax
+
+Metrics = Mapping[str, jax.Array]
+Hyper = Mapping[str, Any]
+
+
+class Algorithm(NamedTuple):
+    """A learner as two pure functions. Its state is any pytree of arrays.
+
+    Attributes:
+        init: `init(key, batch, hyper) -> state`, where `batch` is the data's first batch.
+        step: `step(key, state, batch, hyper) -> (state, metrics)`, where `metrics` maps names
+            to scalars.
+    """
+
+    init: Callable[[jax.Array, Any, Hyper], Any]
+    step: Callable[[jax.Array, Any, Any, Hyper], tuple[Any, Metrics]]
+
+
+class OptaxState(NamedTuple):
+    params: Any
+    opt_state: optax.OptState
+
+
+def from_optax(
+    init_params: Callable[[jax.Array, Any], Any],
+    loss: Callable[[Any, jax.Array, Any, Hyper], Any],
+    optimizer: optax.GradientTransformation | Callable[[Hyper], optax.GradientTransformation],
+) -> Algorithm:
+    """Gradient descent on `loss`. The state has the fields `params` and `opt_state`.
+
+    Args:
+        init_params: `init_params(key, batch) -> params`.
+        loss: `loss(params, key, batch, hyper)`, returning a scalar or `(scalar, metrics)`.
+            The scalar is reported as the metric "loss". `key` is new at every step.
+        optimizer: An optax optimizer, or a function that makes one from `hyper`.
+    """
+
+    def transformation(hyper: Hyper) -> optax.GradientTransformation:
+        return optimizer(hyper) if callable(optimizer) else optimizer
+
+    def loss_and_metrics(*arguments: Any) -> tuple[jax.Array, Metrics]:
+        result = loss(*arguments)
+        return result if isinstance(result, tuple) else (result, {})
+
+    def init(key: jax.Array, batch: Any, hyper: Hyper) -> OptaxState:
+        params = init_params(key, batch)
+        return OptaxState(params, transformation(hyper).init(params))
+
+    def step(
+        key: jax.Array, state: OptaxState, batch: Any, hyper: Hyper
+    ) -> tuple[OptaxState, Metrics]:
+        differentiated = jax.value_and_grad(loss_and_metrics, has_aux=True)
+        (value, metrics), gradients = differentiated(state.params, key, batch, hyper)
+        updates, opt_state = transformation(hyper).update(gradients, state.opt_state, state.params)
+        params = optax.apply_updates(state.params, updates)
+        return OptaxState(params, opt_state), {**metrics, "loss": value}
+
+    return Algorithm(init, step)

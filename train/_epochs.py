@@ -1,0 +1,154 @@
+"""The compiled part of a run: whole epochs for all its members, with no return to the host."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+
+from ._algorithm import Algorithm, Hyper, Metrics
+
+Evaluate = Callable[[Any, Any], Metrics]
+
+
+class Plan(NamedTuple):
+    """Everything that shapes the compiled code. Equal plans share one compilation."""
+
+    algorithm: Algorithm
+    evaluate: Evaluate | None
+    monitor: str | None
+    maximize: bool
+    batch_size: int
+    stacked: bool
+    epochs_per_call: int
+
+
+class Inputs(NamedTuple):
+    """The arrays of a run. `seed` and `sweep` have a leading member axis if it is stacked."""
+
+    data: Any
+    validation: Any
+    hyper: Hyper
+    sweep: Hyper
+    seed: jax.Array
+    patience: jax.Array
+
+
+class Member(NamedTuple):
+    """How far one seed has come. `best_state` is None unless a metric is monitored."""
+
+    state: Any
+    best_state: Any
+    best_score: jax.Array
+    best_epoch: jax.Array
+    epochs: jax.Array
+    stopped: jax.Array
+    diverged: jax.Array
+
+
+def count_rows(data: Any) -> int:
+    return jax.tree.leaves(data)[0].shape[0]
+
+
+@partial(jax.jit, static_argnums=0)
+def start(plan: Plan, inputs: Inputs) -> Member:
+    batch = jax.tree.map(lambda leaf: leaf[: plan.batch_size], inputs.data)
+
+    def one(seed: jax.Array, sweep: Hyper) -> Member:
+        state = plan.algorithm.init(_key(seed, 0), batch, {**inputs.hyper, **sweep})
+        # A weakly typed leaf would change type in the first step and force a second compilation.
+        state = jax.tree.map(lambda leaf: jnp.asarray(leaf, jnp.asarray(leaf).dtype), state)
+        zero, no = jnp.int32(0), jnp.bool_(False)
+        return Member(state, state if plan.monitor else None, jnp.float32(jnp.inf),
+                      zero, zero, no, no)  # fmt: skip
+
+    return (jax.vmap(one) if plan.stacked else one)(inputs.seed, inputs.sweep)
+
+
+@partial(jax.jit, static_argnums=0)
+def advance(
+    plan: Plan, inputs: Inputs, members: Member, done: int, stop: int
+) -> tuple[Member, Metrics]:
+    """Run the epochs after `done`, up to `stop`. Metrics are NaN for epochs that do not run."""
+    one = partial(_epoch, plan, inputs)
+    train = jax.vmap(one, in_axes=(None, 0, 0, 0)) if plan.stacked else one
+
+    def trained(number: jax.Array, members: Member) -> tuple[Member, Metrics]:
+        return train(number, inputs.seed, inputs.sweep, members)
+
+    def skipped(number: jax.Array, members: Member) -> tuple[Member, Metrics]:
+        shapes = jax.eval_shape(trained, number, members)[1]
+        return members, jax.tree.map(lambda shape: jnp.full_like(shape, jnp.nan), shapes)
+
+    trained = jax.jit(trained)  # so that both branches use one trace
+
+    def epoch(members: Member, number: jax.Array) -> tuple[Member, Metrics]:
+        wanted = (number <= stop) & ~jnp.all(members.stopped)
+        return jax.lax.cond(wanted, trained, skipped, number, members)
+
+    return jax.lax.scan(epoch, members, done + 1 + jnp.arange(plan.epochs_per_call))
+
+
+def _key(seed: jax.Array, epoch: jax.Array | int) -> jax.Array:
+    # Keys depend on the epoch's number alone, so resuming cannot change them.
+    return jax.random.fold_in(jax.random.key(seed), epoch)
+
+
+def _epoch(
+    plan: Plan, inputs: Inputs, number: jax.Array, seed: jax.Array, sweep: Hyper, member: Member
+) -> tuple[Member, Metrics]:
+    state, metrics = _steps(
+        plan, _key(seed, number), member.state, inputs.data, {**inputs.hyper, **sweep}
+    )
+    healthy = jnp.isfinite(metrics.get("loss", 0.0)) & _free_of_nan(state)
+    if plan.evaluate is not None:
+        measured = plan.evaluate(state, inputs.validation)
+        metrics |= {f"val_{name}": _mean(value) for name, value in measured.items()}
+
+    after = member._replace(state=state, epochs=member.epochs + 1)
+    if plan.monitor is not None:
+        if plan.monitor not in metrics:
+            raise ValueError(f"cannot monitor {plan.monitor!r}: the metrics are {sorted(metrics)}")
+        score = -metrics[plan.monitor] if plan.maximize else metrics[plan.monitor]
+        improved = after._replace(best_state=state, best_score=score, best_epoch=after.epochs)
+        after = _select(score < member.best_score, improved, after)
+        after = after._replace(stopped=after.epochs - after.best_epoch >= inputs.patience)
+    failed = member._replace(stopped=jnp.bool_(True), diverged=jnp.bool_(True))
+    after = _select(member.stopped, member, _select(healthy, after, failed))
+    return after, jax.tree.map(lambda value: jnp.where(member.stopped, jnp.nan, value), metrics)
+
+
+def _steps(
+    plan: Plan, key: jax.Array, state: Any, data: Any, hyper: Hyper
+) -> tuple[Any, dict[str, jax.Array]]:
+    rows = count_rows(data)
+    order_key, step_key = jax.random.split(key)
+    if plan.batch_size == rows:
+        state, metrics = plan.algorithm.step(step_key, state, data, hyper)
+    else:
+
+        def step(state: Any, drawn: tuple[jax.Array, jax.Array]) -> tuple[Any, Metrics]:
+            key, indices = drawn
+            batch = jax.tree.map(lambda leaf: leaf[indices], data)
+            return plan.algorithm.step(key, state, batch, hyper)
+
+        steps = rows // plan.batch_size
+        order = jax.random.permutation(order_key, rows)[: steps * plan.batch_size]
+        draws = (jax.random.split(step_key, steps), order.reshape(steps, -1))
+        state, metrics = jax.lax.scan(step, state, draws)
+    return state, {name: _mean(value) for name, value in metrics.items()}
+
+
+def _mean(value: jax.Array) -> jax.Array:
+    return jnp.mean(jnp.asarray(value, jnp.float32))
+
+
+def _free_of_nan(state: Any) -> jax.Array:
+    # Infinity may be meant, as a "best so far". NaN can hide behind a finite loss, as in sign().
+    leaves = [leaf for leaf in jax.tree.leaves(state) if jnp.issubdtype(leaf.dtype, jnp.inexact)]
+    return ~jnp.any(jnp.array([jnp.isnan(leaf).any() for leaf in leaves], bool))
+
+
+def _select(condition: jax.Array, chosen: Member, other: Member) -> Member:
+    return jax.tree.map(lambda a, b: a if a is b else jnp.where(condition, a, b), chosen, other)
