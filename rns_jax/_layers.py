@@ -1,5 +1,6 @@
 """Flax modules for the logic selection layer and for trained bounds."""
 
+import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -34,9 +35,9 @@ def read_wiring(params: Mapping[str, jax.Array], input_operators: jax.Array | No
 
 
 def _latent(key: jax.Array, shape: tuple[int, ...], share_positive: float) -> jax.Array:
-    sign_key, size_key = jax.random.split(key)
-    size = _INITIAL_MARGIN * (1 - jax.random.uniform(size_key, shape))
-    return jnp.where(jax.random.bernoulli(sign_key, share_positive, shape), size, -size)
+    # One flat draw gives both sign and size, because each draw is slow to compile.
+    lead = share_positive - jax.random.uniform(key, (math.prod(shape),)).reshape(shape)
+    return _INITIAL_MARGIN * lead / jnp.where(lead > 0, share_positive, 1 - share_positive)
 
 
 def _alternating(_key: jax.Array, width: int) -> jax.Array:

@@ -1,0 +1,40 @@
+"""Exact, readable logic learned by gradient descent. What is printed is exactly what runs."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from ._errors import DataWarning, InputError
+from ._version import __version__
+from .model.circuit import Circuit
+from .model.files import load
+from .model.lowering import lower
+from .model.model import Model
+
+if TYPE_CHECKING:
+    from . import train
+    from .learn.estimators import RNSClassifier
+
+__all__ = [
+    "Circuit",
+    "DataWarning",
+    "InputError",
+    "Model",
+    "RNSClassifier",
+    "__version__",
+    "load",
+    "lower",
+    "train",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # These import JAX, which loading, showing and predicting do without.
+    if name == "RNSClassifier":
+        return getattr(importlib.import_module(".learn.estimators", __name__), name)
+    if name == "train":
+        return importlib.import_module(".train", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,38 @@
+"""How bad input and doubtful input are reported."""
+
+import difflib
+import warnings
+from collections.abc import Iterable
+
+from ._literals import literal
+
+
+class InputError(ValueError):
+    """A table, model file or option that cannot be used. The message names the cause."""
+
+
+class DataWarning(UserWarning):
+    """Something in a table was left out, or read in a way that the user should know of."""
+
+
+def note(message: str) -> None:
+    warnings.warn(message, DataWarning, stacklevel=2)
+
+
+def excerpt(value: str | float) -> str:
+    """A user's value for a message: quoted, escaped and short."""
+    return literal(value[:57] + "..." if isinstance(value, str) and len(value) > 60 else value)
+
+
+def listing(values: Iterable[str | float], most: int = 8) -> str:
+    values = list(values)
+    rest = f" and {len(values) - most:,} more" if len(values) > most else ""
+    return ", ".join(map(excerpt, values[:most])) + rest
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown word: the nearest known one, or the choices."""
+    folded = {choice.casefold(): choice for choice in known}
+    if nearest := difflib.get_close_matches(word.casefold(), folded, n=1, cutoff=0.7):
+        return f"did you mean {excerpt(folded[nearest[0]])}?"
+    return f"the choices are {listing(folded.values())}" if folded else "there are none"

@@ -1,0 +1,10 @@
+"""hardlogic show"""
+
+from argparse import Namespace
+
+from ..model.files import load
+from .output import emit
+
+
+def run(arguments: Namespace) -> None:
+    emit(f"{load(arguments.model)}\n")

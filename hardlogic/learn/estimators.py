@@ -1,0 +1,139 @@
+"""scikit-learn estimators."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.validation import check_is_fitted, column_or_1d
+
+from rns_jax import PAPER, Config
+
+from .._errors import InputError, excerpt, note
+from ..table.cells import as_words
+from ..table.frames import as_cells, as_table, has_names
+from ..table.labels import Label
+from .dataset import Dataset
+from .learner import Learner
+from .options import Options
+
+
+class RNSClassifier(ClassifierMixin, BaseEstimator):
+    """Learns readable rules from a raw table, with an RNS network.
+
+    Columns may hold numbers, text, Booleans and missing values, and need no preprocessing.
+
+    Args:
+        max_rules: At most this many rules. "auto" gives a model that a person can read, of at
+            most 50 rules, and None the most accurate one.
+        max_literals: At most this many printed literals in all.
+        positive: With two classes, the one that points count towards. The default is the rarer.
+        config: An `rns_jax.Config`, or "paper" for `rns_jax.PAPER`. The default suits the network
+            to the table's size.
+        compact: False keeps the trained network as it is, with its own head rounded to points.
+        random_state: A seed, a `numpy.random.RandomState`, or None for NumPy's global one.
+        verbose: Show a progress bar.
+
+    Attributes:
+        model_: The fitted `hardlogic.Model`. It makes every prediction.
+        classes_: The classes, sorted.
+        n_features_in_: The number of columns.
+        feature_names_in_: Their names, if the table had any.
+
+    Examples:
+        >>> table = {"age": list(range(100))}
+        >>> labels = ["adult" if age > 17 else "minor" for age in table["age"]]
+        >>> RNSClassifier().fit(table, labels).predict({"age": [5, 60]}).tolist()
+        ['minor', 'adult']
+    """
+
+    def __init__(
+        self,
+        *,
+        max_rules: int | Literal["auto"] | None = "auto",
+        max_literals: int | None = None,
+        positive: Label | None = None,
+        config: Config | Literal["paper"] | None = None,
+        compact: bool = True,
+        random_state: int | np.random.RandomState | None = 0,
+        verbose: bool = False,
+    ) -> None:
+        self.max_rules = max_rules
+        self.max_literals = max_literals
+        self.positive = positive
+        self.config = config
+        self.compact = compact
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from a data frame, a mapping of columns or an array, and one label per row."""
+        options, table = self._options(), as_table(X)
+        classes, labels = _classes(y, table.n_rows)
+        name = getattr(y, "name", None)
+        if isinstance(name, str) and name in table.names:
+            note(
+                f"X has a column with the target's name, {excerpt(name)}; did you mean to drop it?"
+            )
+        target = name if isinstance(name, str) and name else "class"
+        plain = tuple(label.item() if isinstance(label, np.generic) else label for label in classes)
+        data = Dataset.of(table, target, plain, labels, positive=self.positive)
+
+        self.model_ = Learner(data, options).model()
+        self.classes_, self.n_features_in_ = classes, len(table.names)
+        if has_names(X):
+            self.feature_names_in_ = np.array(table.names, object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        table = self._table(X)
+        return self.model_.predict(table).astype(self.classes_.dtype)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        table = self._table(X)
+        return self.model_.predict_proba(table)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _table(self, X: Any) -> Any:
+        check_is_fitted(self)
+        by_position = not hasattr(self, "feature_names_in_") and hasattr(X, "columns")
+        return np.asarray(X) if by_position else X
+
+    def _options(self) -> Options:
+        config = PAPER if self.config == "paper" else self.config
+        if config is not None and not isinstance(config, Config):
+            raise InputError(f'config must be an rns_jax.Config, "paper" or None, not {config!r}')
+        seed = self.random_state
+        if seed is None or isinstance(seed, np.random.RandomState):
+            seed = int(check_random_state(seed).randint(2**31 - 1))
+        return Options(
+            max_rules=self.max_rules,
+            max_literals=self.max_literals,
+            seed=seed,
+            config=config,
+            compact=self.compact,
+            progress=self.verbose,
+        )
+
+
+def _classes(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+    labels = column_or_1d(y, warn=True)
+    if len(labels) != n_rows or not n_rows:
+        raise InputError(f"X has {n_rows:,} rows and y {len(labels):,}; each row needs one label")
+    words = as_words(as_cells(y if isinstance(y, list | tuple) else labels))
+    if "" in words.words:
+        raise InputError(f"y is missing in row {words.first_row('')} (from 0); drop such rows")
+    try:
+        classes, positions = np.unique(labels, return_inverse=True)
+    except TypeError:
+        raise InputError("y mixes text and numbers; use one type for all labels") from None
+    if classes.dtype.kind == "f" and type_of_target(classes) == "continuous":
+        raise InputError("y is continuous, but a classifier needs classes")
+    return classes, positions

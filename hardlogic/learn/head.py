@@ -1,0 +1,98 @@
+"""Real-valued points for fixed rules: logistic or softmax regression with shrinkage.
+
+Scores have the shape `(scores, rows)`, with one score for two classes. A *design* is the truth of
+the base, which always holds, and of each rule, `(1 + rules, rows)`.
+"""
+
+import numpy as np
+from scipy.linalg import cholesky, solve_triangular
+from scipy.optimize import minimize
+
+from ..model.model import n_scores
+from .dataset import Dataset
+
+# The base is all but free. A little ridge pins down the shift that softmax cannot see.
+_BASE_RIDGE = 1e-3
+
+
+class Likelihood:
+    def __init__(self, data: Dataset) -> None:
+        self.n_rows, self.n_scores = data.n_rows, n_scores(len(data.classes))
+        counted = data.classes if self.n_scores > 1 else [data.positive]
+        truth = [data.labels == data.classes.index(label) for label in counted]
+        self._targets = np.array(truth, np.float32)
+
+    def evaluate(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's negative log-likelihood, and the probabilities."""
+        top = np.maximum(scores[0], 0) if self.n_scores == 1 else scores.max(axis=0)
+        odds = np.exp(scores - top)
+        total = odds[0] + np.exp(-top) if self.n_scores == 1 else odds.sum(axis=0)
+        return np.log(total) + top - (self._targets * scores).sum(axis=0), odds / total
+
+    def all_right(self, scores: np.ndarray) -> bool:
+        """Whether every row's own class has a probability above one half."""
+        return bool(self.evaluate(scores)[0].max() < np.log(2))
+
+    def derivatives(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The loss's first and second derivative in each score."""
+        probabilities = self.evaluate(scores)[1]
+        return probabilities - self._targets, probabilities * (1 - probabilities) + 1e-6
+
+    def fit(
+        self, design: np.ndarray, start: np.ndarray, ridge: float, iterations: int
+    ) -> tuple[np.ndarray, float]:
+        """Weights `(1 + rules, scores)` that lower the penalised loss, and that loss."""
+        ridges = ridge_terms(len(design), ridge)[:, None]
+        curvature = self.derivatives(scores_of(design, start))[1]
+        # Rules overlap heavily. In coordinates that undo this, L-BFGS needs only a few steps.
+        gram = weighted_gram(design, curvature.mean(axis=0), ridge)
+        spread = np.sqrt(np.diag(gram))
+        root = cholesky(gram / np.outer(spread, spread) + 1e-4 * np.eye(len(gram)))
+        unmix = solve_triangular(root, np.eye(len(gram)))
+        step_size = 1 / np.sqrt(design @ curvature.T + ridges)
+
+        def weights_at(point: np.ndarray) -> np.ndarray:
+            return start + step_size * (unmix @ point.reshape(start.shape))
+
+        def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
+            weights = weights_at(point)
+            losses, probabilities = self.evaluate(scores_of(design, weights))
+            gradient = design @ (probabilities - self._targets).T + ridges * weights / np.hypot(
+                1, weights
+            )
+            loss = losses.sum(dtype=np.float64) + (ridges * shrinkage(weights)).sum()
+            return loss, (unmix.T @ (step_size * gradient)).ravel()
+
+        options = {"maxiter": iterations, "gtol": 0.02, "ftol": 1e-7}
+        found = minimize(
+            objective, np.zeros(start.size), jac=True, method="L-BFGS-B", options=options
+        )
+        return weights_at(found.x), float(found.fun)
+
+
+def shrinkage(weights: np.ndarray) -> np.ndarray:
+    """Half the square of a small weight, but linear in a large one. A plain square would reward
+    splitting one strong rule into several near copies."""
+    return np.hypot(1, weights) - 1
+
+
+def design_of(truth: np.ndarray) -> np.ndarray:
+    design = np.ones((1 + len(truth), truth.shape[1]), np.float32)
+    design[1:] = truth
+    return design
+
+
+def scores_of(design: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return weights.T.astype(np.float32) @ design
+
+
+def ridge_terms(count: int, ridge: float) -> np.ndarray:
+    return np.array([_BASE_RIDGE] + [ridge] * (count - 1))
+
+
+def weighted_gram(design: np.ndarray, row_weights: np.ndarray, ridge: float) -> np.ndarray:
+    """The Hessian of the penalised loss, if every score had the curvature `row_weights`."""
+    rooted = design * np.sqrt(row_weights)
+    gram = (rooted @ rooted.T).astype(np.float64)
+    # The relative term outweighs float32 rounding, so the matrix stays positive definite.
+    return gram + np.diag(ridge_terms(len(design), ridge) + 1e-5 * np.diag(gram))

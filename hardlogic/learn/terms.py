@@ -1,0 +1,188 @@
+"""The parts of which compaction builds rules, and fast sums over all of them at once.
+
+A *term* is a literal of a circuit under construction: a condition, its negation, or a gate taken
+over from the network. A *rule* is the AND of some terms.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from rns_jax import quantile_bounds
+
+from ..model.circuit import AtLeast, Builder, Circuit, signed
+from ..table.columns import Column
+from ..table.conditions import OPPOSITE, Compare, Condition, Missing, OneOf, holds
+from .conditions import plain_conditions, thresholds
+from .dataset import Dataset
+
+Rule = tuple[int, ...]
+
+# Bounds tried per number: finer than the network's, but in proportion to the rows.
+_MOST_BOUNDS = 120
+_ROWS_PER_BOUND = 15
+
+
+class Terms:
+    """Every simple test covers a run of its column's *cells*, or all but a run. One histogram of
+    the cells therefore gives a sum over the rows of each *candidate* test.
+
+    Attributes:
+        costs: Each candidate's printed literals.
+    """
+
+    def __init__(self, data: Dataset) -> None:
+        self._data, self._builder = data, Builder(data.columns)
+        self._known: dict[int, tuple[np.ndarray, int]] = {}
+        self._tests: list[tuple[Condition, bool]] = []
+        runs, cells, start = [], [], 0
+        for column in data.usable:
+            cell, tests = _cells_and_runs(column, data.values[column.name])
+            for test, negated, low, high in tests:
+                self._tests.append((test, negated))
+                runs.append((start + low, start + high))
+            cells.append(start + cell)
+            start += max([cell.max() + 1, *(high for *_, high in tests)])
+        self._low, self._high = np.array(runs, np.intp).reshape(-1, 2).T
+        self._negated = np.array([negated for _, negated in self._tests], bool)
+        self.costs = np.array([1 + (no and isinstance(test, Compare)) for test, no in self._tests])
+        self._equalities: dict[str, list[int]] = {}
+        for index, (test, negated) in enumerate(self._tests):
+            if isinstance(test, OneOf) and not negated:
+                self._equalities.setdefault(test.column, []).append(index)
+
+        self._cells, self._n_cells = np.stack(cells, axis=1, dtype=np.int32), start
+        self._ones = np.ones(self._cells.size)
+
+    def sums(self, rule: Rule, amounts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The sum of `amounts`, `(rows, k)`, where the rule holds, and where it holds together
+        with each candidate."""
+        cells, width = self._cells, self._cells.shape[1]
+        if rule:
+            rows = np.flatnonzero(self.truth(rule))
+            cells, amounts = cells.take(rows, axis=0), amounts.take(rows, axis=0)
+        pointers = np.arange(0, cells.size + 1, width, dtype=np.int32)
+        one_hot = csc_array((self._n_cells, len(cells)))
+        # The constructor would check and copy these, which takes longer than the product.
+        one_hot.data, one_hot.indices, one_hot.indptr = (
+            self._ones[: cells.size],
+            cells.ravel(),
+            pointers,
+        )
+        cumulative = np.zeros((self._n_cells + 1, amounts.shape[1]))
+        np.cumsum(one_hot @ amounts, axis=0, out=cumulative[1:])
+        total = cumulative[-1] / width
+        inside = cumulative[self._high] - cumulative[self._low]
+        return total, np.where(self._negated[:, None], total - inside, inside)
+
+    def candidate(self, index: int) -> int:
+        test, negated = self._tests[index]
+        return self._readable(self._builder.condition(test) * (-1 if negated else 1))
+
+    def other_sets(self, term: int) -> Iterator[tuple[int, int]]:
+        """For `column in {…}`: each category's candidate, with +1 to add it or −1 to remove it."""
+        node = self._builder.node(term)
+        if term > 0 and isinstance(node, OneOf):
+            for index in self._equalities.get(node.column, ()):
+                if (values := self._values(index)) != node.values:
+                    yield index, -1 if values[0] in node.values else 1
+
+    def toggled(self, term: int, index: int) -> int:
+        """The set `term` with the category of candidate `index` added or removed."""
+        node = self._builder.node(term)
+        assert isinstance(node, OneOf)
+        values = set(node.values) ^ set(self._values(index))
+        return self._builder.condition(OneOf(node.column, tuple(values)))
+
+    def rules_of(self, network: Circuit) -> list[Rule]:
+        """A network's outputs as rules. An OR becomes its negation, which a head reads as well."""
+        renamed = [0]
+        for node in network.nodes:
+            renamed.append(self._builder.add(node, renamed))
+        rules = []
+        for output in network.outputs:
+            literal = signed(output, renamed)
+            node = self._builder.node(literal)
+            parts = node.inputs if isinstance(node, AtLeast) and node.is_and else (literal,)
+            rules.append(rule_of([term for part in parts for term in self._terms_of(part)]))
+        return [rule for rule in dict.fromkeys(rules) if rule]
+
+    def truth(self, rule: Rule) -> np.ndarray:
+        packed = np.full(-(-self._data.n_rows // 8), 255, np.uint8)
+        for term in rule:
+            packed &= self._lookup(term)[0]
+        return np.unpackbits(packed, count=self._data.n_rows).view(bool)
+
+    def cost(self, rule: Rule) -> int:
+        return sum(self._lookup(term)[1] for term in rule)
+
+    def rarer_side(self, rule: Rule) -> Rule:
+        """For a lone test that most rows pass, its opposite, if that is no longer."""
+        if len(rule) > 1 or self.truth(rule).mean() <= 0.5:
+            return rule
+        opposite = (self._readable(-rule[0]),)
+        return opposite if self.cost(opposite) <= self.cost(rule) else rule
+
+    def circuit(self, rules: Sequence[Rule]) -> Circuit:
+        return self._builder.finish([self._builder.all_of(rule) for rule in rules])
+
+    def _values(self, index: int) -> tuple[object, ...]:
+        test = self._tests[index][0]
+        return test.values if isinstance(test, OneOf) else ()
+
+    def _lookup(self, term: int) -> tuple[np.ndarray, int]:
+        if term not in self._known:
+            alone = self._builder.finish([term])
+            truth = alone.truth(self._data.values, self._data.n_rows)[0]
+            self._known[term] = np.packbits(truth), alone.n_literals
+        return self._known[term]
+
+    def _terms_of(self, literal: int) -> list[int]:
+        node = self._builder.node(literal)
+        if literal < 0 and isinstance(node, OneOf):
+            singles = (-self._builder.condition(OneOf(node.column, (v,))) for v in node.values)
+            return [self._readable(single) for single in singles]
+        return [self._readable(literal)]
+
+    def _readable(self, literal: int) -> int:
+        """The same test on the training rows, without a "not" if one can be spared."""
+        node, add = self._builder.node(literal), self._builder.condition
+        if literal > 0 or not isinstance(node, Compare | OneOf):
+            return literal
+        column = self._builder.columns[node.column]
+        complete = not holds(Missing(column.name), column, self._data.values[column.name]).any()
+        if isinstance(node, Compare):
+            opposite = add(Compare(node.column, OPPOSITE[node.op], node.value))
+            return (
+                opposite
+                if complete
+                else self._builder.any_of([opposite, add(Missing(column.name))])
+            )
+        others = tuple(value for value in column.choices if value not in node.values)
+        return add(OneOf(column.name, others)) if complete and len(others) == 1 else literal
+
+
+def rule_of(terms: Sequence[int]) -> Rule:
+    return tuple(sorted(set(terms)))
+
+
+def _cells_and_runs(
+    column: Column, values: np.ndarray
+) -> tuple[np.ndarray, list[tuple[Condition, bool, int, int]]]:
+    """Each row's cell, and the tests as (condition, negated, first cell, cell after the last)."""
+    tests: list[tuple[Condition, bool, int, int]] = []
+    cell, n_cells = np.zeros(len(values), np.intp), 1
+    plain = plain_conditions(column, values)
+    if column.kind == "number":
+        count = int(np.clip(len(values) // _ROWS_PER_BOUND, 10, _MOST_BOUNDS))
+        cuts = thresholds(values, quantile_bounds(values, count))
+        cell, n_cells = np.searchsorted(cuts, values), len(cuts) + 1
+        for negated in (False, True) if plain else (False,):
+            for above, cut in enumerate(cuts, 1):
+                tests.append((Compare(column.name, ">", cut), negated, above, n_cells))
+                tests.append((Compare(column.name, "<=", cut), negated, 0, above))
+    for own_cell, condition in enumerate(plain, n_cells):
+        cell[holds(condition, column, values)] = own_cell
+        tests += [(condition, negated, own_cell, own_cell + 1) for negated in (False, True)]
+    return cell, tests

@@ -1,0 +1,1 @@
+"""The model: a circuit over conditions, with integer points. Nothing here imports JAX."""

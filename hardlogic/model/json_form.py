@@ -1,0 +1,147 @@
+"""The JSON form. Unknown keys are refused, outside the metadata: they might change the function."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import Any
+
+from .._errors import InputError, listing
+from ..table.columns import Column
+from ..table.conditions import Compare, Missing, OneOf
+from .circuit import AtLeast, Builder, Node, Parity, inputs_of, signed
+from .model import Model
+from .tokens import VERSION, NewerVersion, check_version
+
+# Each kind's class and keys. The keys are the format, so they are spelled out here.
+_NODES: dict[str, tuple[type, tuple[str, ...]]] = {
+    "compare": (Compare, ("column", "op", "value")),
+    "one_of": (OneOf, ("column", "values")),
+    "missing": (Missing, ("column",)),
+    "at_least": (AtLeast, ("count", "inputs", "weights")),
+    "parity": (Parity, ("inputs",)),
+}
+_KINDS = {cls: kind for kind, (cls, _) in _NODES.items()}
+_COLUMN_LISTS = ("categories", "codes", "missing")
+_LISTS = frozenset([*_COLUMN_LISTS, "values", "inputs", "weights", "classes", "points", "base",
+                    "offsets", "columns", "nodes", "rules"])  # fmt: skip
+
+
+def to_json(model: Model) -> bytes:
+    circuit = model.circuit
+    head = {
+        "format": "hardlogic",
+        "version": VERSION,
+        "task": "classify",
+        "target": model.target,
+        "classes": model.classes,
+        "positive": model.positive,
+        "scale": model.scale,
+        "base": model.base,
+        "offsets": model.offsets,
+    }
+    tables = {
+        "columns": [
+            {key: value for key, value in asdict(column).items() if value != ()}
+            for column in circuit.columns
+        ],
+        "nodes": [{"kind": _KINDS[type(node)], **asdict(node)} for node in circuit.nodes],
+        "rules": [
+            {"node": literal, "points": points}
+            for literal, points in zip(circuit.outputs, model.rule_points, strict=True)
+        ],
+    }
+
+    def dumps(value: Any) -> str:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False)
+
+    # One entry to a line, so that two models can be compared with diff.
+    parts = [f'"{key}": {dumps(value)}' for key, value in head.items()]
+    for key, entries in tables.items():
+        parts.append(f'"{key}": [' + ",".join(f"\n    {dumps(item)}" for item in entries) + "\n  ]")
+    parts.append(f'"metadata": {dumps(model.metadata)}')
+    return ("{\n  " + ",\n  ".join(parts) + "\n}\n").encode("utf-8", "backslashreplace")
+
+
+def from_json(text: str, source: str) -> Model:
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{source} is damaged: it is not valid JSON ({error})") from None
+    if not isinstance(document, dict) or document.get("format") != "hardlogic":
+        raise InputError(f'{source} is not a model: it lacks "format": "hardlogic"')
+    try:
+        check_version(document.get("version"))
+        return _model(document)
+    except NewerVersion as error:
+        raise InputError(f"{source}: {error}") from None
+    except InputError as error:
+        raise InputError(f"{source} is damaged: {error}") from None
+
+
+def _model(document: dict[str, Any]) -> Model:
+    plain = ("target", "classes", "positive", "scale", "base", "offsets")
+    required = ("format", "version", "task", *plain, "columns", "nodes", "rules")
+    fields = _fields(document, required, ("metadata",))
+    if fields["task"] != "classify":
+        raise InputError('"task" must be "classify"')
+    if not isinstance(metadata := fields.get("metadata", {}), dict):
+        raise InputError('"metadata" must be an object')
+
+    columns = []
+    for index, entry in enumerate(fields["columns"], 1):
+        with _inside(f"column {index}"):
+            columns.append(Column(**_fields(entry, ("name", "kind"), _COLUMN_LISTS)))
+    builder, renamed = Builder(columns), [0]
+    for index, entry in enumerate(fields["nodes"], 1):
+        with _inside(f"node {index}"):
+            node = _node(entry)
+            _check_references(inputs_of(node), index)
+            renamed.append(builder.add(node, renamed))
+    rules = []
+    for index, entry in enumerate(fields["rules"], 1):
+        with _inside(f"rule {index}"):
+            rules.append(_fields(entry, ("node", "points")))
+            _check_references((rules[-1]["node"],), len(renamed))
+    return Model(
+        circuit=builder.finish([signed(rule["node"], renamed) for rule in rules]),
+        rule_points=tuple(rule["points"] for rule in rules),
+        metadata=metadata,
+        **{key: fields[key] for key in plain},
+    )
+
+
+def _node(entry: Any) -> Node:
+    kind = entry.get("kind") if isinstance(entry, dict) else None
+    if not isinstance(kind, str) or kind not in _NODES:
+        raise InputError(f'"kind" must be one of {listing(_NODES)}')
+    cls, keys = _NODES[kind]
+    fields = _fields(entry, ("kind", *keys))
+    return cls(*(fields[key] for key in keys))
+
+
+def _check_references(literals: tuple[Any, ...], limit: int) -> None:
+    if not all(type(literal) is int and 0 < abs(literal) < limit for literal in literals):
+        raise InputError("it refers to a node that does not come before it")
+
+
+def _fields(
+    entry: Any, required: tuple[str, ...], optional: tuple[str, ...] = ()
+) -> dict[str, Any]:
+    if not isinstance(entry, dict):
+        raise InputError("expected an object")
+    if absent := [key for key in required if key not in entry]:
+        raise InputError(f"it lacks {listing(absent)}")
+    if unknown := [key for key in entry if key not in required + optional]:
+        raise InputError(f"it has the unknown key {listing(unknown)}")
+    if wrong := [key for key in entry if key in _LISTS and not isinstance(entry[key], list)]:
+        raise InputError(f"{listing(wrong)} must be a list")
+    return {key: tuple(value) if key in _LISTS else value for key, value in entry.items()}
+
+
+@contextmanager
+def _inside(place: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None

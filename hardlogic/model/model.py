@@ -1,0 +1,161 @@
+"""The model: rules with integer points, and the decision that they make."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from .._disk import PathLike, write_atomically
+from .._errors import InputError
+from ..table.columns import finite
+from ..table.labels import Label, check_labels
+from .circuit import AtLeast, Circuit, Values, trimmed, whole
+from .simplify import simplify
+
+Points = tuple[int, ...]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Model:
+    """Rules with integer points. `str()` gives the text form, which is all that runs.
+
+    Get one from an estimator's `model_`, from `hardlogic.load` or from `Model.from_text`.
+    Each tuple of points has one entry per class or, with two classes, one entry in all.
+
+    Attributes:
+        target: The name of the predicted column.
+        classes: The classes. A tie goes to the earlier one.
+        positive: With two classes, the one that the points count towards. Otherwise None.
+        circuit: The columns and the rules, one for each output.
+        rule_points: What each rule adds when it holds.
+        base: The points of a row for which no rule holds.
+        offsets: Added to the points for the decision, but not for the probabilities.
+        scale: Points per unit of log-odds.
+        metadata: Facts about training. No part of the model's function or equality.
+    """
+
+    target: str
+    classes: tuple[Label, ...]
+    positive: Label | None
+    circuit: Circuit
+    rule_points: tuple[Points, ...]
+    base: Points
+    offsets: Points
+    scale: float
+    metadata: dict[str, Any] = field(default_factory=dict, compare=False)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.target, str):
+            raise InputError("the target's name must be text")
+        check_labels(self.classes)
+        if self.positive not in (self.classes if len(self.classes) == 2 else [None]):
+            raise InputError(
+                "a two-class model needs one of them as positive, and no other has one"
+            )
+        if not 1e-100 <= finite(self.scale) <= 1e100:
+            raise InputError("the scale must be positive, from 1e-100 to 1e100")
+        if len(self.rule_points) != len(self.circuit.outputs):
+            raise InputError("every rule needs its points")
+        width = n_scores(len(self.classes))
+        for points in (self.base, self.offsets, *self.rule_points):
+            if len([whole(value, "points") for value in points]) != width:
+                raise InputError(f"points need {width} value(s) each, not {len(points)}")
+
+    @classmethod
+    def from_text(cls, text: str) -> "Model":
+        """Parse the text form."""
+        from .parsing import parse_model
+
+        return parse_model(text, "the model's text")
+
+    def __str__(self) -> str:
+        from .printing import format_model
+
+        return format_model(self)
+
+    def __repr__(self) -> str:
+        return f"<Model of {self.target!r}: {self.n_rules} rules, {self.n_literals} literals>"
+
+    def save(self, path: PathLike) -> None:
+        """Write the JSON form. An existing file is replaced whole or not at all."""
+        from .json_form import to_json
+
+        write_atomically(path, to_json(self))
+
+    @property
+    def n_rules(self) -> int:
+        return len(self.rule_points)
+
+    @property
+    def n_literals(self) -> int:
+        """One for each bound, category and test for a missing value that is printed."""
+        return self.circuit.n_literals
+
+    def points(self, table: Any) -> np.ndarray:
+        """Integer points: `(rows,)` with two classes, else `(rows, classes)`."""
+        return self._points(*self.circuit.read(table))
+
+    def predict(self, table: Any) -> np.ndarray:
+        """The class of each row.
+
+        Args:
+            table: A data frame, a mapping of columns, a list of mappings or a CSV file's path,
+                whose columns are matched by name, or an array with all columns in order.
+        """
+        return np.array(self.classes)[self._decide(self.points(table))]
+
+    def predict_proba(self, table: Any) -> np.ndarray:
+        """Probabilities, `(rows, classes)`, in the order of `classes`."""
+        return self._probabilities(self.points(table))
+
+    def simplify(self) -> "Model":
+        """A model with the same points on every possible row, in a text that is no longer."""
+        circuit = simplify(self.circuit)
+        base = np.array(self.base)
+        rules: dict[int, np.ndarray] = {}
+        for literal, points in zip(circuit.outputs, map(np.array, self.rule_points), strict=True):
+            if circuit.nodes[abs(literal) - 1] == AtLeast(0, (), ()):
+                base += points * (literal > 0)
+            elif -literal in rules:
+                base += points
+                rules[-literal] -= points
+            else:
+                rules[literal] = rules.get(literal, 0) + points
+        rules = {literal: points for literal, points in rules.items() if points.any()}
+        return replace(
+            self,
+            circuit=simplify(trimmed(circuit.columns, circuit.nodes, list(rules))),
+            rule_points=tuple(tuple(points.tolist()) for points in rules.values()),
+            base=tuple(base.tolist()),
+            # These counts belong to the old rules.
+            metadata={key: value for key, value in self.metadata.items() if key != "rule_rows"},
+        )
+
+    def _points(self, values: Values, n_rows: int) -> np.ndarray:
+        total = np.tile(np.array(self.base, np.int64), (n_rows, 1))
+        for truth, points in zip(self.circuit.truth(values, n_rows), self.rule_points, strict=True):
+            total += truth[:, None] * np.array(points, np.int64)
+        return total[:, 0] if len(self.classes) == 2 else total
+
+    def _per_class(self, points: np.ndarray) -> np.ndarray:
+        if len(self.classes) > 2:
+            return points
+        return points[:, None] * np.array([label == self.positive for label in self.classes])
+
+    def _decide(self, points: np.ndarray) -> np.ndarray:
+        return self._per_class(points + np.array(self.offsets)).argmax(axis=1)
+
+    def _probabilities(self, points: np.ndarray) -> np.ndarray:
+        scores = self._per_class(points)
+        odds = np.exp((scores - scores.max(axis=1, keepdims=True)) / self.scale)
+        return odds / odds.sum(axis=1, keepdims=True)
+
+
+def outcome(model: Model, values: Values, n_rows: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Class positions, points and probabilities, from typed columns."""
+    points = model._points(values, n_rows)
+    return model._decide(points), points, model._probabilities(points)
+
+
+def n_scores(n_classes: int) -> int:
+    return 1 if n_classes == 2 else n_classes

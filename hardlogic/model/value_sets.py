@@ -1,0 +1,145 @@
+"""Tests on one column as sets of values, to find the implied, the impossible and the mergeable."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
+from itertools import combinations
+from math import inf, nan, nextafter
+from operator import and_
+
+import numpy as np
+
+from ..table.columns import MISSING, UNSEEN, Column
+from ..table.conditions import COMPARISONS, Compare, Condition, Missing, OneOf, holds
+from .circuit import AtLeast, Builder, Node, inputs_of
+
+
+class ValueSets:
+    """A set is a bit mask over a column's *probes*: one value for every case that the circuit's
+    conditions can tell apart. Masks come from `holds`, so no meaning is defined a second time."""
+
+    def __init__(self, builder: Builder, nodes: Iterable[Node]) -> None:
+        self._builder = builder
+        mentioned = defaultdict(list)
+        for node in nodes:
+            if isinstance(node, Condition):
+                mentioned[node.column].append(node)
+        self._probes = {
+            name: _probes(builder.columns[name], conditions)
+            for name, conditions in mentioned.items()
+        }
+        self._known: list[tuple[str | None, int]] = []
+
+    def column(self, literal: int) -> str | None:
+        """The one column that a condition or a nest of ANDs and ORs reads, if there is one."""
+        return self._lookup(literal)[0]
+
+    def mask(self, literal: int) -> int:
+        name, mask = self._lookup(literal)
+        return mask if literal > 0 or name is None else self._everything(name) ^ mask
+
+    def folded(self, literal: int) -> int:
+        """A constant, if no value of the column could change the literal."""
+        name = self.column(literal)
+        if name is None or self.mask(literal) not in (0, self._everything(name)):
+            return literal
+        return self._builder.true if self.mask(literal) else -self._builder.true
+
+    def shortest(self, name: str, literals: list[int], cost: Callable[[int], int]) -> list[int]:
+        """The cheapest literals whose AND equals that of `literals`, all on column `name`."""
+        target = self._meet(name, literals)
+        if target == 0:
+            return [-self._builder.true]
+        for literal in sorted(literals, key=cost, reverse=True):
+            others = [other for other in literals if other != literal]
+            if self._meet(name, others) == target:
+                literals = others
+        if sum(map(cost, literals)) <= 1:
+            return literals
+
+        leaves = [leaf for literal in literals for leaf in self._leaves(literal)]
+        atoms = self._atoms(name, leaves, target)
+        complement = self._everything(name) ^ target
+        forms = [
+            *self._covers(name, atoms, target),
+            *([-self._builder.all_of(form)] for form in self._covers(name, atoms, complement)),
+        ]
+        if Missing(name) in leaves and self._builder.columns[name].kind == "number":
+            # "x > 1 or x is missing" is plainer than the shorter "not (x <= 1)".
+            forms = [
+                form for form in forms if any(Missing(name) in self._leaves(part) for part in form)
+            ]
+
+        def burden(form: list[int]) -> tuple[int, int, int]:
+            negated = sum(
+                part < 0 and isinstance(self._builder.node(part), Compare) for part in form
+            )
+            return sum(map(cost, form)), negated, len(form)
+
+        return min([literals, *forms], key=burden)
+
+    def _lookup(self, literal: int) -> tuple[str | None, int]:
+        while len(self._known) < abs(literal):
+            self._known.append(self._analyse(self._builder.nodes[len(self._known)]))
+        return self._known[abs(literal) - 1]
+
+    def _analyse(self, node: Node) -> tuple[str | None, int]:
+        if isinstance(node, Condition):
+            truth = holds(node, self._builder.columns[node.column], self._probes[node.column])
+            return node.column, int.from_bytes(np.packbits(truth, bitorder="little"), "little")
+        names = {self.column(literal) for literal in node.inputs}
+        name = names.pop() if len(names) == 1 else None
+        if name is None or not (isinstance(node, AtLeast) and node.is_and):
+            return None, 0
+        return name, self._meet(name, node.inputs)
+
+    def _everything(self, name: str) -> int:
+        return (1 << len(self._probes[name])) - 1
+
+    def _meet(self, name: str, literals: Iterable[int]) -> int:
+        return reduce(and_, map(self.mask, literals), self._everything(name))
+
+    def _leaves(self, literal: int) -> list[Condition]:
+        seen, pending = set(), [abs(literal)]
+        while pending:
+            if (number := pending.pop()) not in seen:
+                seen.add(number)
+                pending += map(abs, inputs_of(self._builder.node(number)))
+        nodes = map(self._builder.node, sorted(seen))
+        return [node for node in nodes if isinstance(node, Condition)]
+
+    def _atoms(self, name: str, leaves: list[Condition], target: int) -> list[int]:
+        """The tests, and their negations, from which a shorter form might be made."""
+        add = self._builder.condition
+        conditions: list[Condition] = [Missing(name)]
+        for leaf in leaves:
+            if isinstance(leaf, Compare):
+                conditions += [Compare(name, op, leaf.value) for op in COMPARISONS]
+        values = {value for leaf in leaves if isinstance(leaf, OneOf) for value in leaf.values}
+        if self._builder.columns[name].kind == "boolean":
+            values = {False, True}
+        inside = {
+            value for value in sorted(values) if self.mask(add(OneOf(name, (value,)))) & target
+        }
+        conditions += [OneOf(name, tuple(part)) for part in (inside, values - inside) if part]
+        atoms = list(dict.fromkeys(map(add, conditions)))
+        return atoms + [-atom for atom in atoms]
+
+    def _covers(self, name: str, atoms: list[int], target: int) -> Iterator[list[int]]:
+        wider = [atom for atom in atoms if self.mask(atom) & target == target]
+        yield from ([atom] for atom in wider if self.mask(atom) == target)
+        for pair in combinations([atom for atom in wider if self.mask(atom) != target], 2):
+            if self._meet(name, pair) == target:
+                yield list(pair)
+
+
+def _probes(column: Column, conditions: list[Condition]) -> np.ndarray:
+    if column.kind != "number":
+        unseen = [UNSEEN] if column.kind == "category" else []
+        return np.array([MISSING, *unseen, *range(len(column.choices))])
+    points = set(column.codes)
+    for condition in conditions:
+        if not isinstance(condition, Missing):
+            points.update([condition.value] if isinstance(condition, Compare) else condition.values)
+    neighbours = {nextafter(point, side) for point in points for side in (-inf, inf)}
+    return np.array([nan, *sorted({-inf, inf, *points, *neighbours})])

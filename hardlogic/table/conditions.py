@@ -1,0 +1,114 @@
+"""Tests on one column, in the user's units. What each does with any value is defined here.
+
+A missing value passes `Missing` and fails every other test. A special code fails every `Compare`.
+A category that the column does not list fails every `OneOf`.
+"""
+
+import operator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from fractions import Fraction
+from math import ceil, inf, isinf, nextafter
+from typing import Any
+
+import numpy as np
+
+from .._errors import InputError, excerpt, suggestion
+from .columns import MISSING, Column, finite
+
+COMPARISONS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
+OPPOSITE = {">": "<=", ">=": "<", "<": ">=", "<=": ">"}
+
+
+@dataclass(frozen=True)
+class Compare:
+    column: str
+    op: str
+    value: float
+
+
+@dataclass(frozen=True)
+class OneOf:
+    """The value is one of these categories, Booleans or numbers."""
+
+    column: str
+    values: tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Missing:
+    column: str
+
+
+Condition = Compare | OneOf | Missing
+
+
+def holds(condition: Condition, column: Column, values: np.ndarray) -> np.ndarray:
+    """The condition's truth for each value that `column.read` gave."""
+    if isinstance(condition, Compare):
+        truth = COMPARISONS[condition.op](values, condition.value)
+        return truth & ~np.isin(values, column.codes) if column.codes else truth
+    if isinstance(condition, Missing):
+        return np.isnan(values) if column.kind == "number" else values == MISSING
+    if column.kind == "number":
+        return np.isin(values, condition.values)
+    choices: tuple[Any, ...] = column.choices
+    return np.isin(values, [choices.index(value) for value in condition.values])
+
+
+def count_literals(condition: Condition) -> int:
+    return len(condition.values) if isinstance(condition, OneOf) else 1
+
+
+def checked(condition: Condition, column: Column) -> Condition:
+    """The condition in its one canonical spelling, if the column supports it."""
+    where = f"column {excerpt(column.name)}"
+    if column.kind == "ignored":
+        raise InputError(f"{where} is ignored, so no rule can test it")
+    if isinstance(condition, Compare):
+        if column.kind != "number":
+            raise InputError(f"{where} is a {column.kind}, which has no order")
+        if not isinstance(condition.op, str) or condition.op not in COMPARISONS:
+            raise InputError(f"a comparison must be one of {' '.join(COMPARISONS)}")
+        return replace(condition, value=finite(condition.value))
+    if isinstance(condition, Missing):
+        return condition
+    if not condition.values:
+        raise InputError(f"a test on {where} lists no values")
+    values = {_choice(value, column, where) for value in condition.values}
+    return replace(condition, values=tuple(sorted(values)))
+
+
+def _choice(value: Any, column: Column, where: str) -> Any:
+    if column.kind == "number":
+        return finite(value)
+    if column.kind == "boolean" and not isinstance(value, bool):
+        raise InputError(f"{where} is either true or false")
+    if column.kind == "category" and not isinstance(value, str):
+        raise InputError(f"{where} holds categories, which are written in double quotes")
+    if value not in column.choices:
+        hint = suggestion(value, column.categories)
+        raise InputError(f"{where} has no category {excerpt(value)}; {hint}")
+    return value
+
+
+def shortest_threshold(below: float, above: float) -> float:
+    """The roundest `t` with `below <= t < above`, and of those the nearest to the middle."""
+    if below <= 0 < above:
+        return 0.0
+    if isinf(above):
+        return below
+    if isinf(below):
+        below = max(2 * above - 1, nextafter(-inf, 0))
+        if below == above:
+            return below
+    middle = (Fraction(below) + Fraction(above)) / 2
+    exponent = Decimal(max(abs(below), abs(above))).adjusted()
+    while True:
+        step = Fraction(10) ** exponent
+        upper = ceil(middle / step) * step
+        for candidate in sorted((upper - step, upper), key=lambda value: abs(value - middle)):
+            # The test is on the float, since 0.3 as a decimal lies above 0.3 as a float.
+            if abs(candidate) <= nextafter(inf, 0) and below <= float(candidate) < above:
+                return float(candidate)
+        exponent -= 1

@@ -1,0 +1,99 @@
+"""The target column: classes, and which one each row has."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from .._errors import InputError, excerpt, listing, note
+from .cells import Cells, Table, as_words, parse_number, word_of
+from .columns import MISSING, UNSEEN
+from .inference import filled_counts
+
+Label = str | int | float | bool
+
+MOST_CLASSES = 200
+
+
+def classes_of_cells(cells: Cells) -> tuple[tuple[Label, ...], np.ndarray]:
+    """Sorted classes from a file's cells, and each row's position among them or MISSING.
+
+    Integers and True/False become typed values if they then print exactly as they were written.
+    """
+    text = as_words(cells)
+    words = list(filled_counts(text))
+    classes: list[Any] = words
+    if all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", word) for word in words):
+        classes = [int(word) for word in words]
+    elif set(words) <= {"True", "False"}:
+        classes = [word == "True" for word in words]
+    classes.sort()
+    position = {str(label): index for index, label in enumerate(classes)}
+    codes = np.array([position.get(word, MISSING) for word in text.words], np.intp)
+    return tuple(classes), codes[text.codes]
+
+
+def match_labels(cells: Cells, classes: Sequence[Label]) -> np.ndarray:
+    """Each row's position in `classes`, or MISSING, or UNSEEN."""
+    text = as_words(cells)
+    filled = filled_counts(text)
+    found = [find_class(word, classes) for word in text.words]
+    codes = [
+        index if index is not None else UNSEEN if word in filled else MISSING
+        for word, index in zip(text.words, found, strict=True)
+    ]
+    return np.array(codes, np.intp)[text.codes]
+
+
+def labelled_rows(table: Table, target: str, labels: np.ndarray) -> tuple[Table, np.ndarray]:
+    """The table and its labels, without the rows whose label is missing."""
+    rows = np.flatnonzero(labels != MISSING)
+    if not table.n_rows:
+        raise InputError(f"{table.source} has a header but no rows, so it is empty")
+    if not rows.size:
+        raise InputError(f"{table.source} has no values in the target column {excerpt(target)}")
+    if rows.size == table.n_rows:
+        return table, labels
+    note(f"left out {table.n_rows - rows.size:,} row(s) with no {excerpt(target)}")
+    return table.take(rows), labels[rows]
+
+
+def find_class(label: Label, classes: Sequence[Label]) -> int | None:
+    """The class spelled like `label`, else the one with its value, as 1 for 1.0 or TRUE."""
+    spellings = [str(other).strip() for other in classes]
+    if label in classes:
+        return classes.index(label)
+    if str(label) in spellings:
+        return spellings.index(str(label))
+    value = _value(word_of(label))
+    values = [_value(spelling) for spelling in spellings]
+    return values.index(value) if value is not None and value in values else None
+
+
+def _value(word: str) -> float | None:
+    return {"true": 1, "false": 0}.get(word.lower(), parse_number(word))
+
+
+def check_classes(target: str, classes: Sequence[Label], n_rows: int) -> None:
+    where = f"the target {excerpt(target)}"
+    if len(classes) < 2:
+        raise InputError(f"{where} has only one class, {listing(classes)}; it needs at least two")
+    if len(classes) > MOST_CLASSES or len(classes) > max(20, n_rows / 2):
+        raise InputError(
+            f"{where} has {len(classes):,} different values in {n_rows:,} rows, so it looks "
+            f"continuous or like an identifier; group it into classes ({MOST_CLASSES} at most)"
+        )
+    check_labels(classes)
+
+
+def check_labels(classes: Sequence[Label]) -> None:
+    """Refuse classes that a model file could not hold."""
+    kinds = {type(label) for label in classes}
+    if len(kinds) != 1 or not kinds <= {str, int, float, bool}:
+        raise InputError("classes must be all text, all integers, all decimals or true and false")
+    if any(isinstance(label, float) and not math.isfinite(label) for label in classes):
+        raise InputError("classes must be finite")
+    if len(classes) < 2 or len(set(classes)) < len(classes):
+        raise InputError("a model needs two or more classes, all different")

@@ -1,0 +1,52 @@
+"""Tables whose labels follow a known rule."""
+
+import numpy as np
+import pandas as pd
+
+from hardlogic.table.conditions import Compare
+
+LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
+
+
+def tic_tac_toe():
+    """All 958 final boards, and whether x has won."""
+
+    def won(board, player):
+        return any(all(board[square] == player for square in line) for line in LINES)
+
+    boards, final = {"b" * 9}, set()
+    for player in "xoxoxoxox":
+        boards = {b[:i] + player + b[i + 1 :] for b in boards for i in range(9) if b[i] == "b"}
+        final |= {board for board in boards if won(board, player) or "b" not in board}
+        boards -= final
+    frame = pd.DataFrame(map(list, sorted(final)), columns=[f"s{i}" for i in range(9)])
+    return frame, np.array([won(board, "x") for board in sorted(final)])
+
+
+def loans(rows=400, seed=0, noise=0.0):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {
+            "age": rng.integers(18, 28, rows),
+            "income": np.where(rng.random(rows) < 0.15, np.nan, rng.normal(50, 9, rows).round(1)),
+            "job": rng.choice(np.array(["cook", "nurse", "pilot", None]), rows),
+            "owner": rng.random(rows) < 0.5,
+        }
+    )
+    risky = frame.income.isna() | ((frame.age <= 22) & (frame.job == "cook"))
+    risky ^= rng.random(rows) < noise
+    return frame, pd.Series(np.where(risky, "bad", "good"), name="risk")
+
+
+def awkward_rows(columns, conditions, rows=2000):
+    """Rows with missing values, unseen categories, and values at and next to each threshold."""
+    rng, table = np.random.default_rng(0), {}
+    for column in columns:
+        cuts = [c.value for c in conditions if isinstance(c, Compare) and c.column == column.name]
+        cells = {
+            "number": [*cuts, *np.nextafter(cuts, np.inf), *np.nextafter(cuts, -np.inf), np.inf],
+            "category": [*column.categories, "unseen"],
+            "boolean": [False, True],
+        }[column.kind] + [None]
+        table[column.name] = [cells[index] for index in rng.integers(len(cells), size=rows)]
+    return table
