@@ -12,7 +12,7 @@ from .model.model import Model
 
 if TYPE_CHECKING:
     from . import train
-    from .learn.estimators import RNSClassifier
+    from .learn.rns.estimator import RNSClassifier
 
 __all__ = [
     "Circuit",
@@ -27,10 +27,18 @@ __all__ = [
 ]
 
 
+_ESTIMATORS = {
+    "DBNetClassifier": "dbnet",
+    "LukasiewiczClassifier": "lukasiewicz",
+    "RNSClassifier": "rns",
+}
+
+
 def __getattr__(name: str) -> Any:
     # These import JAX, which loading, showing and predicting do without.
-    if name == "RNSClassifier":
-        return getattr(importlib.import_module(".learn.estimators", __name__), name)
+    if name in _ESTIMATORS:
+        module = importlib.import_module(f".learn.{_ESTIMATORS[name]}.estimator", __name__)
+        return getattr(module, name)
     if name == "train":
         return importlib.import_module(".train", __name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -28,7 +28,8 @@ def parser() -> argparse.ArgumentParser:
     option = command("fit", "learn a model from a table", table=_TABLE)
     option("--target", required=True, metavar="COLUMN", help="the column to predict")
     option("-o", "--output", required=True, metavar="MODEL", help="the JSON file to write")
-    option("--family", choices=["rns"], default="rns", help="the kind of network")
+    option("--family", choices=["rns", "dbnet", "lnn"], default="rns", help="the kind of network")
+    option("--graded", action="store_true", help="with lnn: read numbers as ramps, not as bounds")
     option(
         "--max-rules",
         type=_rule_limit,

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from .._errors import excerpt
+from .._errors import InputError, excerpt
 from ..learn.dataset import Dataset
+from ..learn.families import learner_of
 from ..learn.options import Options
 from ..table.conditions import Missing, holds
 from ..table.files import read_table
@@ -17,19 +18,21 @@ from .output import check_output, emit, say
 
 
 def run(arguments: Namespace) -> None:
+    if arguments.graded and arguments.family != "lnn":
+        raise InputError("--graded needs --family lnn")
     options = Options(
         max_rules=arguments.max_rules,
         max_literals=arguments.max_literals,
         seed=arguments.seed,
+        graded=arguments.graded,
         progress=sys.stderr.isatty(),
     )
     check_output(arguments.output, arguments.table)
     data = _read(arguments)
     _describe(data)
 
-    from ..learn.learner import Learner  # only now, so that bad input is refused at once
-
-    learner = Learner(data, options)
+    # JAX is imported only now, so that bad input is refused at once.
+    learner = learner_of(arguments.family)(data, options)
     estimate, model = learner.estimate(), learner.model()
     replace(model, metadata=model.metadata | {"estimate": estimate}).save(arguments.output)
 

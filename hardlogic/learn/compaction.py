@@ -15,6 +15,7 @@ from ..model.circuit import Circuit
 from .dataset import Dataset
 from .head import Likelihood, design_of, scores_of
 from .local_search import charge, grown, improved
+from .options import Budget
 from .saliency import Quadratic
 from .terms import Rule, Terms
 
@@ -26,12 +27,6 @@ _PILOT_RULES = 5
 _BLENDED = 60
 # With fewer rows than this per literal, fitting every label may be luck.
 _ROWS_PER_EXACT_LITERAL = 25
-
-
-@dataclass(frozen=True)
-class Budget:
-    rules: float = math.inf
-    literals: float = math.inf
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
-"""scikit-learn estimators."""
+"""What the scikit-learn estimators of all families share."""
 
+from abc import ABC, abstractmethod
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -7,8 +8,6 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, column_or_1d
-
-from rns_jax import PAPER, Config
 
 from .._errors import InputError, excerpt, note
 from ..table.cells import as_words
@@ -19,57 +18,22 @@ from .learner import Learner
 from .options import Options
 
 
-class RNSClassifier(ClassifierMixin, BaseEstimator):
-    """Learns readable rules from a raw table, with an RNS network.
+class Classifier(ClassifierMixin, BaseEstimator, ABC):
+    """Fitting and predicting. A family adds `__init__`, with these options and its own."""
 
-    Columns may hold numbers, text, Booleans and missing values, and need no preprocessing.
+    max_rules: int | Literal["auto"] | None
+    max_literals: int | None
+    positive: Label | None
+    random_state: int | np.random.RandomState | None
+    verbose: bool
 
-    Args:
-        max_rules: At most this many rules. "auto" gives a model that a person can read, of at
-            most 50 rules, and None the most accurate one.
-        max_literals: At most this many printed literals in all.
-        positive: With two classes, the one that points count towards. The default is the rarer.
-        config: An `rns_jax.Config`, or "paper" for `rns_jax.PAPER`. The default suits the network
-            to the table's size.
-        compact: False keeps the trained network as it is, with its own head rounded to points.
-        random_state: A seed, a `numpy.random.RandomState`, or None for NumPy's global one.
-        verbose: Show a progress bar.
-
-    Attributes:
-        model_: The fitted `hardlogic.Model`. It makes every prediction.
-        classes_: The classes, sorted.
-        n_features_in_: The number of columns.
-        feature_names_in_: Their names, if the table had any.
-
-    Examples:
-        >>> table = {"age": list(range(100))}
-        >>> labels = ["adult" if age > 17 else "minor" for age in table["age"]]
-        >>> RNSClassifier().fit(table, labels).predict({"age": [5, 60]}).tolist()
-        ['minor', 'adult']
-    """
-
-    def __init__(
-        self,
-        *,
-        max_rules: int | Literal["auto"] | None = "auto",
-        max_literals: int | None = None,
-        positive: Label | None = None,
-        config: Config | Literal["paper"] | None = None,
-        compact: bool = True,
-        random_state: int | np.random.RandomState | None = 0,
-        verbose: bool = False,
-    ) -> None:
-        self.max_rules = max_rules
-        self.max_literals = max_literals
-        self.positive = positive
-        self.config = config
-        self.compact = compact
-        self.random_state = random_state
-        self.verbose = verbose
+    @abstractmethod
+    def _learner(self, data: Dataset) -> Learner:
+        """The family's learner, with `self._options(...)`."""
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from a data frame, a mapping of columns or an array, and one label per row."""
-        options, table = self._options(), as_table(X)
+        table = as_table(X)
         classes, labels = _classes(y, table.n_rows)
         name = getattr(y, "name", None)
         if isinstance(name, str) and name in table.names:
@@ -80,7 +44,7 @@ class RNSClassifier(ClassifierMixin, BaseEstimator):
         plain = tuple(label.item() if isinstance(label, np.generic) else label for label in classes)
         data = Dataset.of(table, target, plain, labels, positive=self.positive)
 
-        self.model_ = Learner(data, options).model()
+        self.model_ = self._learner(data).model()
         self.classes_, self.n_features_in_ = classes, len(table.names)
         if has_names(X):
             self.feature_names_in_ = np.array(table.names, object)
@@ -106,10 +70,7 @@ class RNSClassifier(ClassifierMixin, BaseEstimator):
         by_position = not hasattr(self, "feature_names_in_") and hasattr(X, "columns")
         return np.asarray(X) if by_position else X
 
-    def _options(self) -> Options:
-        config = PAPER if self.config == "paper" else self.config
-        if config is not None and not isinstance(config, Config):
-            raise InputError(f'config must be an rns_jax.Config, "paper" or None, not {config!r}')
+    def _options(self, **own: Any) -> Options:
         seed = self.random_state
         if seed is None or isinstance(seed, np.random.RandomState):
             seed = int(check_random_state(seed).randint(2**31 - 1))
@@ -117,9 +78,8 @@ class RNSClassifier(ClassifierMixin, BaseEstimator):
             max_rules=self.max_rules,
             max_literals=self.max_literals,
             seed=seed,
-            config=config,
-            compact=self.compact,
             progress=self.verbose,
+            **own,
         )
 
 

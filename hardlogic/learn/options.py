@@ -1,23 +1,30 @@
 """What a user may ask of a fit."""
 
+import math
 from dataclasses import dataclass
 from numbers import Integral
-from typing import TYPE_CHECKING, Literal
+from typing import Any, Literal
 
 from .._errors import InputError
 
-if TYPE_CHECKING:
-    from rns_jax import Config
+AUTO_RULES = 50
+
+
+@dataclass(frozen=True)
+class Budget:
+    rules: float = math.inf
+    literals: float = math.inf
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """See `RNSClassifier`."""
+    """See the estimators. `config` is the family's own."""
 
     max_rules: int | Literal["auto"] | None = "auto"
     max_literals: int | None = None
     seed: int = 0
-    config: "Config | None" = None
+    config: Any = None
+    graded: bool = False
     compact: bool = True
     progress: bool = False
 
@@ -29,6 +36,11 @@ class Options:
         self._whole("seed", 0, "a whole number from 0 to 4,294,967,295")
         if not self.compact and (self.max_rules not in ("auto", None) or self.max_literals):
             raise InputError("compact=False keeps the whole network, so it cannot obey a budget")
+
+    @property
+    def budget(self) -> Budget:
+        rules = AUTO_RULES if self.max_rules == "auto" else self.max_rules
+        return Budget(rules or math.inf, self.max_literals or math.inf)
 
     @property
     def budgeted(self) -> bool:

@@ -3,9 +3,10 @@ import pytest
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from hardlogic.learn.compaction import Budget, compact
+from hardlogic.learn.compaction import compact
 from hardlogic.learn.dataset import Dataset
 from hardlogic.learn.head import Likelihood, design_of
+from hardlogic.learn.options import Budget
 from hardlogic.learn.points import rounded_model
 from hardlogic.learn.terms import Terms
 from hardlogic.model.circuit import Builder

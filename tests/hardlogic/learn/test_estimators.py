@@ -9,9 +9,9 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import train_test_split
 
 from hardlogic import InputError, RNSClassifier, load
-from hardlogic.learn import learner
 from hardlogic.learn.dataset import Dataset
 from hardlogic.learn.options import Options
+from hardlogic.learn.rns import learner
 from hardlogic.table.frames import as_table
 from rns_jax import Config
 
@@ -88,12 +88,12 @@ def test_a_large_table_trains_one_network_and_not_on_the_held_out_rows(monkeypat
     labels = np.random.default_rng(0).integers(2, size=100)
     data = Dataset.of(as_table({"x": np.arange(100)}), "y", (0, 1), labels)
     options = Options(config=QUICK)
-    fit = learner.Learner(data, options)
+    fit = learner.RNSLearner(data, options)
     assert fit.estimate()["rows"] + seen[0].n_rows == 100
     model = fit.model()
     assert len(seen) == 1
     assert model.metadata["rows"] == 100
-    assert model == learner.Learner(data, options).model()
+    assert model == learner.RNSLearner(data, options).model()
 
 
 def test_a_large_table_is_searched_on_a_sample_and_counted_whole(monkeypatch):
@@ -101,7 +101,9 @@ def test_a_large_table_is_searched_on_a_sample_and_counted_whole(monkeypatch):
     frame, risk = loans(3000)
     fitted = RNSClassifier(config=QUICK).fit(frame, risk)
     assert fitted.score(frame, risk) == 1
-    assert frame.income.isna().sum() in fitted.model_.metadata["rule_rows"]
+    counts = fitted.model_.circuit.evaluate(frame).sum(axis=0)
+    assert fitted.model_.metadata["rule_rows"] == counts.tolist()
+    assert counts.max() > 400
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from hardlogic import Model, RNSClassifier, train
-from hardlogic.learn import rns
 from hardlogic.learn.dataset import Dataset
+from hardlogic.learn.rns import network as rns
 from hardlogic.table.frames import as_table
 from rns_jax import PAPER, Config
 

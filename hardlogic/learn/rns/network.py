@@ -1,4 +1,4 @@
-"""The RNS family: train a network on a dataset, and lower it to a circuit."""
+"""Training an RNS network on a dataset, and lowering it to a circuit."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,14 +10,14 @@ import numpy as np
 import rns_jax
 from rns_jax import RNS, Config
 
-from .. import train
-from .._errors import InputError
-from ..model.circuit import Builder, Circuit, Values
-from ..model.lowering import lower_onto
-from ..table.columns import Column
-from ..table.conditions import Condition, holds
-from .conditions import comparisons, plain_conditions
-from .dataset import Dataset
+from ... import train
+from ..._errors import InputError
+from ...model.circuit import Builder, Circuit, Values
+from ...model.lowering import lower_onto
+from ...table.columns import Column
+from ...table.conditions import Condition, holds
+from ..conditions import comparisons, plain_conditions
+from ..dataset import Dataset
 
 # A wide table gets fewer bounds per number, to stay near this many in all.
 _BOUNDS = 500
