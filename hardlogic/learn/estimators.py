@@ -88,7 +88,7 @@ def _classes(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
     if len(labels) != n_rows or not n_rows:
         raise InputError(f"X has {n_rows:,} rows and y {len(labels):,}; each row needs one label")
     words = as_words(as_cells(y if isinstance(y, list | tuple) else labels))
-    if "" in words.words:
+    if "" in words.counts():
         raise InputError(f"y is missing in row {words.first_row('')} (from 0); drop such rows")
     try:
         classes, positions = np.unique(labels, return_inverse=True)

@@ -1,7 +1,4 @@
-"""The circuit: a graph of conditions and gates.
-
-Nodes are numbered from 1. A *literal* is a node's number, or minus that number for its negation.
-"""
+"""The circuit: a graph of conditions and gates. `gates` says how they are numbered."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,40 +10,15 @@ import numpy as np
 
 from .._errors import InputError, excerpt, suggestion
 from ..table.columns import Column
-from ..table.conditions import Condition, checked, count_literals, holds
+from ..table.conditions import GRID, Condition, Ramp, checked, count_literals
 from ..table.frames import as_table
+from .evaluation import Values, truth
+from .gates import AtLeast, Gate, Node, Parity, inputs_of, signed
 
 # Sums of this many weights or points stay far inside an int64.
 LARGEST_INTEGER = 2**31 - 1
 # Gates nested deeper than this are printed under a name.
 _DEEPEST_INLINE = 4
-_BITS_PER_CHUNK = 2**26
-
-Values = Mapping[str, np.ndarray]
-
-
-@dataclass(frozen=True)
-class AtLeast:
-    """`clip(Σ weights · inputs − count + 1, 0, 1)`. On bits: the weighted sum reaches `count`."""
-
-    count: int
-    inputs: tuple[int, ...]
-    weights: tuple[int, ...]
-
-    @cached_property
-    def is_and(self) -> bool:
-        return self.count == len(self.inputs) and set(self.weights) <= {1}
-
-
-@dataclass(frozen=True)
-class Parity:
-    """An odd number of the inputs hold."""
-
-    inputs: tuple[int, ...]
-
-
-Gate = AtLeast | Parity
-Node = Condition | Gate
 
 
 @dataclass(frozen=True, repr=False)
@@ -75,25 +47,32 @@ class Circuit:
     def read(self, table: Any) -> tuple[Values, int]:
         """The typed values of the columns that are tested, and the number of rows."""
         table = as_table(table, [column.name for column in self.columns])
-        tested = {node.column for node in self.nodes if isinstance(node, Condition)}
-        columns = [column for column in self.columns if column.name in tested]
-        return {column.name: column.read(table) for column in columns}, table.n_rows
+        return {name: column.read(table) for name, column in self.tested.items()}, table.n_rows
 
     def truth(self, values: Values, n_rows: int) -> np.ndarray:
         """`(outputs, rows)`, from typed values."""
-        columns = {column.name: column for column in self.columns}
-        result = np.empty((len(self.outputs), n_rows), bool)
-        chunk = max(256, _BITS_PER_CHUNK // max(1, len(self.nodes)))
-        for start in range(0, n_rows, chunk):
-            rows = slice(start, min(start + chunk, n_rows))
-            bits = np.empty((len(self.nodes), rows.stop - start), bool)
-            for index, node in enumerate(self.nodes):
-                if isinstance(node, Condition):
-                    bits[index] = holds(node, columns[node.column], values[node.column][rows])
-                else:
-                    bits[index] = _fire(node, _gather(bits, node.inputs))
-            result[:, rows] = _gather(bits, self.outputs)
-        return result
+        return truth(self, values, n_rows)
+
+    def conditions(self) -> "Circuit":
+        """A circuit whose outputs are this one's conditions: the inputs of a hardware export."""
+        tests = tuple(node for node in self.nodes if isinstance(node, Condition))
+        return Circuit(self.columns, tests, tuple(range(1, len(tests) + 1)))
+
+    @cached_property
+    def tested(self) -> dict[str, Column]:
+        """The columns that some condition reads."""
+        names = {node.column for node in self.nodes if isinstance(node, Condition)}
+        return {column.name: column for column in self.columns if column.name in names}
+
+    @cached_property
+    def graded(self) -> bool:
+        """Whether it has a ramp, so that truth values may lie between 0 and 1."""
+        return any(isinstance(node, Ramp) for node in self.nodes)
+
+    @property
+    def unit(self) -> int:
+        """The integer that stands for "true" in exact arithmetic."""
+        return GRID if self.graded else 1
 
     @cached_property
     def uses(self) -> Counter[int]:
@@ -127,10 +106,6 @@ class Circuit:
         return total + sum(printed[abs(literal)] for literal in self.outputs)
 
 
-def inputs_of(node: Node) -> tuple[int, ...]:
-    return node.inputs if isinstance(node, Gate) else ()
-
-
 def is_phrase(node: Node, nodes: Sequence[Node]) -> bool:
     """Whether a node is too small to be worth a name: a constant, or two tests on one column."""
     if len(inputs_of(node)) > 2:
@@ -139,28 +114,10 @@ def is_phrase(node: Node, nodes: Sequence[Node]) -> bool:
     return len(columns) <= 1 and None not in columns
 
 
-def signed(literal: int, renamed: Mapping[int, int] | Sequence[int]) -> int:
-    """The literal after its node has been replaced by another literal."""
-    return renamed[literal] if literal > 0 else -renamed[-literal]
-
-
 def whole(value: object, what: str) -> int:
     if isinstance(value, bool) or not isinstance(value, int) or abs(value) > LARGEST_INTEGER:
         raise InputError(f"{what} must be a whole number within ±{LARGEST_INTEGER:,}")
     return value
-
-
-def _gather(bits: np.ndarray, literals: Sequence[int]) -> np.ndarray:
-    numbers = np.array(literals, np.intp)
-    return bits[abs(numbers) - 1] ^ (numbers < 0)[:, None]
-
-
-def _fire(gate: Gate, inputs: np.ndarray) -> np.ndarray:
-    if isinstance(gate, Parity):
-        return np.logical_xor.reduce(inputs, axis=0)
-    if gate.is_and:
-        return np.logical_and.reduce(inputs, axis=0)
-    return np.array(gate.weights, np.int64) @ inputs >= gate.count
 
 
 class Builder:
@@ -177,10 +134,14 @@ class Builder:
             self.columns[column.name] = column
         self.nodes: list[Node] = []
         self._numbers: dict[Node, int] = {}
+        self._graded: set[int] = set()
         self.true = self._intern(AtLeast(0, (), ()))
 
     def node(self, literal: int) -> Node:
         return self.nodes[abs(literal) - 1]
+
+    def is_graded(self, literal: int) -> bool:
+        return abs(literal) in self._graded
 
     def condition(self, condition: Condition) -> int:
         if not isinstance(condition.column, str):
@@ -211,6 +172,8 @@ class Builder:
     def parity(self, inputs: Sequence[int]) -> int:
         if len(inputs) < 2:
             return inputs[0] if inputs else -self.true
+        if any(map(self.is_graded, inputs)):
+            raise InputError("parity needs inputs that are true or false, and a ramp is graded")
         return self._intern(Parity(tuple(inputs)))
 
     def add(self, node: Node, renamed: Mapping[int, int] | Sequence[int]) -> int:
@@ -230,6 +193,10 @@ class Builder:
         if node not in self._numbers:
             self.nodes.append(node)
             self._numbers[node] = len(self.nodes)
+            if isinstance(node, Ramp) or (
+                self._graded and any(map(self.is_graded, inputs_of(node)))
+            ):
+                self._graded.add(len(self.nodes))
         return self._numbers[node]
 
 

@@ -1,9 +1,9 @@
-"""Parsing a rule: conditions joined by and, or, not, at_least and parity."""
+"""Parsing a rule: conditions joined by and, or, not, at_least, parity and ramp."""
 
 from collections.abc import Mapping
 
 from .._errors import excerpt, suggestion
-from ..table.conditions import COMPARISONS, Compare, Missing, OneOf
+from ..table.conditions import COMPARISONS, Compare, Missing, OneOf, Ramp
 from .circuit import Builder
 from .tokens import Cursor
 
@@ -56,7 +56,7 @@ class _Parser:
         cursor, builder = self._cursor, self._builder
         if constant := cursor.accept("true", "false"):
             return builder.true if constant == "true" else -builder.true
-        function = cursor.accept("at_least", "parity")
+        function = cursor.accept("at_least", "parity", "ramp")
         if not function and cursor.peek().text != "(":
             return self._named(cursor.name())
         cursor.expect("(")
@@ -67,6 +67,10 @@ class _Parser:
             literal = builder.at_least(count, inputs, weights)
         elif function == "parity":
             literal = builder.parity(cursor.separated(self.disjunction))
+        elif function == "ramp":
+            name, _, low = cursor.name(), cursor.expect(","), cursor.number()
+            cursor.expect(",")
+            literal = builder.condition(Ramp(name, low, cursor.number()))
         else:
             literal = self.disjunction()
         cursor.expect(")")

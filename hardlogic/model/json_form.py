@@ -8,7 +8,7 @@ from typing import Any
 
 from .._errors import InputError, listing
 from ..table.columns import Column
-from ..table.conditions import Compare, Missing, OneOf
+from ..table.conditions import Compare, Missing, OneOf, Ramp
 from .circuit import AtLeast, Builder, Node, Parity, inputs_of, signed
 from .model import Model
 from .tokens import VERSION, NewerVersion, check_version
@@ -18,6 +18,7 @@ _NODES: dict[str, tuple[type, tuple[str, ...]]] = {
     "compare": (Compare, ("column", "op", "value")),
     "one_of": (OneOf, ("column", "values")),
     "missing": (Missing, ("column",)),
+    "ramp": (Ramp, ("column", "low", "high")),
     "at_least": (AtLeast, ("count", "inputs", "weights")),
     "parity": (Parity, ("inputs",)),
 }

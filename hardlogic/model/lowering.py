@@ -8,13 +8,17 @@ import numpy as np
 from .._errors import InputError
 from ..table.cells import default_names
 from ..table.columns import Column
-from ..table.conditions import OneOf
+from ..table.conditions import OneOf, Ramp
 from .circuit import LARGEST_INTEGER, Builder, Circuit
 from .simplify import simplify
 
 
 def lower(
-    layers: Iterable[Any], inputs: int | Sequence[str], *, outputs: Sequence[int] | None = None
+    layers: Iterable[Any],
+    inputs: int | Sequence[str],
+    *,
+    outputs: Sequence[int] | None = None,
+    graded: bool = False,
 ) -> Circuit:
     """Make a simplified circuit with exactly the function of some layers of gates.
 
@@ -27,6 +31,7 @@ def lower(
         layers: For example what `rns_jax.to_gates` returns.
         inputs: The names of the Boolean inputs, or their number for c1, c2, ….
         outputs: Node numbers. The default is the last layer's gates.
+        graded: The inputs are numbers from 0 to 1, read in steps of 1/256, and not Booleans.
 
     Examples:
         >>> layer = {"sources": [[0, 1]], "weights": [[1, -1]], "bias": [0]}
@@ -34,9 +39,9 @@ def lower(
         rain = true and roof != true
     """
     names = default_names(int(inputs)) if isinstance(inputs, int | np.integer) else inputs
-    builder = Builder(Column(name, "boolean") for name in names)
-    literals = [builder.condition(OneOf(name, (True,))) for name in names]
-    return lower_onto(builder, literals, layers, outputs)
+    builder = Builder(Column(name, "number" if graded else "boolean") for name in names)
+    tests = [Ramp(name, 0, 1) if graded else OneOf(name, (True,)) for name in names]
+    return lower_onto(builder, [builder.condition(test) for test in tests], layers, outputs)
 
 
 def lower_onto(

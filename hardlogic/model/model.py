@@ -10,6 +10,7 @@ from .._errors import InputError
 from ..table.columns import finite
 from ..table.labels import Label, check_labels
 from .circuit import AtLeast, Circuit, Values, trimmed, whole
+from .evaluation import totals
 from .simplify import simplify
 
 Points = tuple[int, ...]
@@ -92,7 +93,7 @@ class Model:
         return self.circuit.n_literals
 
     def points(self, table: Any) -> np.ndarray:
-        """Integer points: `(rows,)` with two classes, else `(rows, classes)`."""
+        """`(rows,)` with two classes, else `(rows, classes)`. Integers, unless it is graded."""
         return self._points(*self.circuit.read(table))
 
     def predict(self, table: Any) -> np.ndarray:
@@ -102,7 +103,7 @@ class Model:
             table: A data frame, a mapping of columns, a list of mappings or a CSV file's path,
                 whose columns are matched by name, or an array with all columns in order.
         """
-        return np.array(self.classes)[self._decide(self.points(table))]
+        return np.array(self.classes).take(self._decide(self.points(table)))
 
     def predict_proba(self, table: Any) -> np.ndarray:
         """Probabilities, `(rows, classes)`, in the order of `classes`."""
@@ -132,10 +133,11 @@ class Model:
         )
 
     def _points(self, values: Values, n_rows: int) -> np.ndarray:
-        total = np.tile(np.array(self.base, np.int64), (n_rows, 1))
-        for truth, points in zip(self.circuit.truth(values, n_rows), self.rule_points, strict=True):
-            total += truth[:, None] * np.array(points, np.int64)
-        return total[:, 0] if len(self.classes) == 2 else total
+        unit, width = self.circuit.unit, len(self.base)
+        points = np.array(self.rule_points, np.int64).reshape(-1, width)
+        total = totals(self.circuit, values, n_rows, points) + unit * np.array(self.base, np.int64)
+        total = total / unit if self.circuit.graded else total
+        return total[:, 0] if width == 1 else total
 
     def _per_class(self, points: np.ndarray) -> np.ndarray:
         if len(self.classes) > 2:
@@ -143,7 +145,10 @@ class Model:
         return points[:, None] * np.array([label == self.positive for label in self.classes])
 
     def _decide(self, points: np.ndarray) -> np.ndarray:
-        return self._per_class(points + np.array(self.offsets)).argmax(axis=1)
+        if len(self.classes) > 2:
+            return (points + np.array(self.offsets)).argmax(axis=1)
+        beyond = np.greater if self.positive == self.classes[1] else np.less
+        return beyond(points, -self.offsets[0]).astype(np.intp)
 
     def _probabilities(self, points: np.ndarray) -> np.ndarray:
         scores = self._per_class(points)

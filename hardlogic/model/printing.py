@@ -6,7 +6,7 @@ from typing import Any
 from .._literals import literal as value_text
 from .._literals import number, quote
 from ..table.columns import Column
-from ..table.conditions import Compare, Condition, Missing
+from ..table.conditions import GRID, Compare, Condition, Missing, Ramp
 from .circuit import AtLeast, Circuit, Parity
 from .model import Model, Points
 from .tokens import VERSION, name_text
@@ -18,10 +18,15 @@ _LEGEND = (
     '# A missing value fails >, <=, = and "in", and so passes != and "not in".',
     "# So does a category that is not listed below. A special code fails every > and <.",
 )
+_GRADED_LEGEND = (
+    f"# ramp(x, a, b) goes from 0 at a to 1 at b, in {GRID} steps. A missing x or a code gives 0.",
+    "# A rule's points are multiplied by its value, which is kept within 0 and 1 at every step:",
+    "# not p is 1 - p, p and q is p + q - 1, p or q is p + q, at_least(k; ...) is the sum - k + 1.",
+)
 
 
 def format_model(model: Model) -> str:
-    printer = _Printer(model.circuit)
+    printer = Printer(model.circuit)
     rows = [("base", _points(model, model.base), "")]
     if len(model.classes) > 2 and any(model.offsets):
         rows.append(("offsets", _points(model, model.offsets), "# for the decision only"))
@@ -37,7 +42,7 @@ def format_model(model: Model) -> str:
         ],
         list(printer.definitions()),
         _aligned(rows, right=len(model.classes) == 2),
-        _LEGEND,
+        _LEGEND + _GRADED_LEGEND * model.circuit.graded,
         [_column(column) for column in model.circuit.columns],
     ]
     return "\n\n".join("\n".join(block) for block in blocks if block)
@@ -45,11 +50,11 @@ def format_model(model: Model) -> str:
 
 def format_circuit(circuit: Circuit) -> str:
     """The shared gates, then one line for each output."""
-    printer = _Printer(circuit)
+    printer = Printer(circuit)
     return "\n".join([*printer.definitions(), *map(printer.expression, circuit.outputs)])
 
 
-class _Printer:
+class Printer:
     def __init__(self, circuit: Circuit) -> None:
         self._nodes, self._named = circuit.nodes, circuit.named
 
@@ -127,6 +132,8 @@ def _condition(condition: Condition, negated: bool) -> str:
     name = name_text(condition.column)
     if isinstance(condition, Missing):
         return f"{name} is {'not ' * negated}missing"
+    if isinstance(condition, Ramp):
+        return f"{'not ' * negated}ramp({name}, {number(condition.low)}, {number(condition.high)})"
     if isinstance(condition, Compare):
         text = f"{name} {condition.op} {number(condition.value)}"
         return f"not ({text})" if negated else text

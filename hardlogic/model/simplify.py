@@ -64,12 +64,16 @@ class _Pass:
             net[abs(literal)] += weight if literal > 0 else -weight
             count -= weight if literal < 0 else 0
         count -= net.pop(self._builder.true, 0) + sum(w for w in net.values() if w < 0)
-        merged = {(node if w > 0 else -node): min(abs(w), count) for node, w in net.items() if w}
-
-        total = sum(merged.values())
-        if count <= 0 or count > total:
+        merged = {(node if w > 0 else -node): abs(w) for node, w in net.items() if w}
+        if count <= 0 or count > sum(merged.values()):
             return self._builder.true if count <= 0 else -self._builder.true
-        if total - min(merged.values()) < count:
+        if any(map(self._builder.is_graded, merged)):
+            # What follows holds for bits only: with grades, "x and x" is not x.
+            inputs = sorted(merged, key=self._order)
+            return self._builder.at_least(count, inputs, [merged[literal] for literal in inputs])
+
+        merged = {literal: min(weight, count) for literal, weight in merged.items()}
+        if sum(merged.values()) - min(merged.values()) < count:
             return self._all_of(list(merged))
         if min(merged.values()) == count:
             return -self._all_of([-literal for literal in merged])

@@ -13,7 +13,7 @@ VERSION = 1
 
 KEYWORDS = frozenset(
     "hardlogic predict scale let base offsets column "  # noqa: SIM905
-    "and or not in is missing true false at_least parity".split()
+    "and or not in is missing true false at_least parity ramp".split()
 )
 _WORD = r"[^\W\d]\w*(?:[.-]\w+)*"
 _TOKEN = re.compile(

@@ -10,7 +10,7 @@ from operator import and_
 import numpy as np
 
 from ..table.columns import MISSING, UNSEEN, Column
-from ..table.conditions import COMPARISONS, Compare, Condition, Missing, OneOf, holds
+from ..table.conditions import COMPARISONS, Compare, Condition, Missing, OneOf, Ramp, holds
 from .circuit import AtLeast, Builder, Node, inputs_of
 
 
@@ -20,9 +20,9 @@ class ValueSets:
 
     def __init__(self, builder: Builder, nodes: Iterable[Node]) -> None:
         self._builder = builder
-        mentioned = defaultdict(list)
+        mentioned = defaultdict[str, list[Condition]](list)
         for node in nodes:
-            if isinstance(node, Condition):
+            if isinstance(node, Compare | OneOf | Missing):
                 mentioned[node.column].append(node)
         self._probes = {
             name: _probes(builder.columns[name], conditions)
@@ -84,6 +84,8 @@ class ValueSets:
         return self._known[abs(literal) - 1]
 
     def _analyse(self, node: Node) -> tuple[str | None, int]:
+        if isinstance(node, Ramp):
+            return None, 0
         if isinstance(node, Condition):
             truth = holds(node, self._builder.columns[node.column], self._probes[node.column])
             return node.column, int.from_bytes(np.packbits(truth, bitorder="little"), "little")
@@ -139,7 +141,7 @@ def _probes(column: Column, conditions: list[Condition]) -> np.ndarray:
         return np.array([MISSING, *unseen, *range(len(column.choices))])
     points = set(column.codes)
     for condition in conditions:
-        if not isinstance(condition, Missing):
+        if isinstance(condition, Compare | OneOf):
             points.update([condition.value] if isinstance(condition, Compare) else condition.values)
     neighbours = {nextafter(point, side) for point in points for side in (-inf, inf)}
     return np.array([nan, *sorted({-inf, inf, *points, *neighbours})])

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -29,9 +30,10 @@ class Words:
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> "Words":
+        texts = list(texts)
         index: dict[str, int] = {}
-        codes = [index.setdefault(text.strip(), len(index)) for text in texts]
-        return cls(list(index), np.array(codes, np.intp))
+        code = {text: index.setdefault(text.strip(), len(index)) for text in dict.fromkeys(texts)}
+        return cls(list(index), np.fromiter(map(code.__getitem__, texts), np.intp, len(texts)))
 
     def counts(self) -> Counter[str]:
         rows = np.bincount(self.codes, minlength=len(self.words)).tolist()
@@ -61,6 +63,8 @@ def word_of(value: object) -> str:
 def as_words(cells: Cells) -> Words:
     if isinstance(cells, Words):
         return cells
+    if cells.dtype.kind == "b":
+        return Words(["False", "True"], cells.astype(np.intp))
     distinct, codes = np.unique(cells, return_inverse=True)
     return Words([word_of(value) for value in distinct], codes)
 
@@ -87,10 +91,14 @@ class Table:
             )
 
     def position(self, name: str) -> int:
-        if name not in self.names:
+        if name not in self._positions:
             hint = suggestion(name, self.names)
             raise InputError(f"{self.source} has no column {excerpt(name)}; {hint}")
-        return self.names.index(name)
+        return self._positions[name]
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.names)}
 
     def cells(self, name: str) -> Cells:
         return self.fetch(self.position(name))

@@ -63,7 +63,7 @@ class Column:
         typed = not isinstance(cells, Words)
         text = as_words(cells if not typed or self.kind != "number" else np.asarray(cells, float))
         if self.kind == "category":
-            return np.array(self._positions(text, typed), np.int32)[text.codes]
+            return np.array(self._positions(text, typed), np.int32).take(text.codes)
 
         values = [self._parse(word) for word in text.words]
         if None in values:
@@ -87,8 +87,10 @@ class Column:
     def _positions(self, text: Words, typed: bool) -> list[int]:
         known = dict.fromkeys((*MISSING_WORDS, *self.missing), MISSING)
         known |= {category: position for position, category in enumerate(self.categories)}
+        if not typed:
+            return [known.get(word, UNSEEN) for word in text.words]
         # A frame that holds the category "007" as a number has lost its spelling.
-        by_value = {parse_number(word): known[word] for word in self.categories} if typed else {}
+        by_value = {parse_number(word): known[word] for word in self.categories}
         return [known.get(word, by_value.get(parse_number(word), UNSEEN)) for word in text.words]
 
 

@@ -1,13 +1,15 @@
 """Tests on one column, in the user's units. What each does with any value is defined here.
 
 A missing value passes `Missing` and fails every other test. A special code fails every `Compare`.
-A category that the column does not list fails every `OneOf`.
+A category that the column does not list fails every `OneOf`. A `Ramp` is 0 for a missing value and
+for a special code.
 """
 
 import operator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
+from functools import reduce
 from math import ceil, inf, isinf, nextafter
 from typing import Any
 
@@ -18,6 +20,8 @@ from .columns import MISSING, Column, finite
 
 COMPARISONS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 OPPOSITE = {">": "<=", ">=": "<", "<": ">=", "<=": ">"}
+# Graded truth values are multiples of 1 / GRID. A power of two keeps their points exact as floats.
+GRID = 256
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,17 @@ class Missing:
     column: str
 
 
-Condition = Compare | OneOf | Missing
+@dataclass(frozen=True)
+class Ramp:
+    """A graded test: 0 up to `low`, 1 from `high`, and a straight line between, rounded to the
+    grid. It falls if `low` is above `high`."""
+
+    column: str
+    low: float
+    high: float
+
+
+Condition = Compare | OneOf | Missing | Ramp
 
 
 def holds(condition: Condition, column: Column, values: np.ndarray) -> np.ndarray:
@@ -50,14 +64,31 @@ def holds(condition: Condition, column: Column, values: np.ndarray) -> np.ndarra
         return truth & ~np.isin(values, column.codes) if column.codes else truth
     if isinstance(condition, Missing):
         return np.isnan(values) if column.kind == "number" else values == MISSING
-    if column.kind == "number":
-        return np.isin(values, condition.values)
-    choices: tuple[Any, ...] = column.choices
-    return np.isin(values, [choices.index(value) for value in condition.values])
+    if isinstance(condition, Ramp):
+        raise TypeError("a ramp has levels, not a truth value")
+    wanted = condition.values
+    if column.kind != "number":
+        choices: tuple[Any, ...] = column.choices
+        wanted = tuple(choices.index(value) for value in wanted)
+    if len(wanted) > 16:
+        return np.isin(values, wanted)
+    return reduce(operator.or_, (values == value for value in wanted))
+
+
+def levels(condition: Condition, column: Column, values: np.ndarray) -> np.ndarray:
+    """Like `holds`, but as integers from 0 to `GRID`, and for a ramp too."""
+    if not isinstance(condition, Ramp):
+        return GRID * holds(condition, column, values).astype(np.int64)
+    low, high = condition.low, condition.high
+    share = (np.clip(values, min(low, high), max(low, high)) - low) / (high - low)
+    outside = np.isnan(values) | np.isin(values, column.codes)
+    return np.floor(GRID * np.where(outside, 0, share) + 0.5).astype(np.int64)
 
 
 def count_literals(condition: Condition) -> int:
-    return len(condition.values) if isinstance(condition, OneOf) else 1
+    if isinstance(condition, OneOf):
+        return len(condition.values)
+    return 2 if isinstance(condition, Ramp) else 1
 
 
 def checked(condition: Condition, column: Column) -> Condition:
@@ -65,9 +96,14 @@ def checked(condition: Condition, column: Column) -> Condition:
     where = f"column {excerpt(column.name)}"
     if column.kind == "ignored":
         raise InputError(f"{where} is ignored, so no rule can test it")
+    if isinstance(condition, Compare | Ramp) and column.kind != "number":
+        raise InputError(f"{where} is a {column.kind}, which has no order")
+    if isinstance(condition, Ramp):
+        low, high = finite(condition.low), finite(condition.high)
+        if not 0 < abs(high - low) < inf:
+            raise InputError(f"a ramp on {where} needs two different ends, a finite way apart")
+        return replace(condition, low=low, high=high)
     if isinstance(condition, Compare):
-        if column.kind != "number":
-            raise InputError(f"{where} is a {column.kind}, which has no order")
         if not isinstance(condition.op, str) or condition.op not in COMPARISONS:
             raise InputError(f"a comparison must be one of {' '.join(COMPARISONS)}")
         return replace(condition, value=finite(condition.value))

@@ -31,7 +31,8 @@ def as_table(data: Any, positional_names: Sequence[str] | None = None) -> Table:
         return _from_columns(data)
     if isinstance(data, list | tuple) and data and all(isinstance(row, Mapping) for row in data):
         names = dict.fromkeys(name for row in data for name in row)
-        return _from_columns({name: [row.get(name) for row in data] for name in names})
+        columns = {name: [row.get(name) for row in data] for name in names}
+        return replace(_from_columns(columns), n_rows=len(data))
     if hasattr(data, "tocsr"):
         raise InputError("sparse matrices are not supported; pass a dense array or a data frame")
     return _from_frame(data) or _from_array(data, positional_names)
@@ -72,7 +73,7 @@ def _from_frame(data: Any) -> Table | None:
     if not isinstance(frame, nw.DataFrame):
         return None
     names = clean_names(frame.columns)
-    return Table(_SOURCE, names, len(frame), lambda at: as_cells(frame[:, at]))
+    return Table(_SOURCE, names, len(frame), lambda at: _series_cells(frame[:, at]))
 
 
 def _from_array(data: Any, names: Sequence[str] | None) -> Table:
@@ -92,14 +93,18 @@ def as_cells(column: Any) -> Cells:
     """One column, from a series, an array or a list."""
     import narwhals as nw
 
+    if nw.dependencies.is_pandas_series(column):
+        dtype = column.dtype
+        if isinstance(dtype, np.dtype) and dtype.kind in "biuf":
+            return as_cells(column.to_numpy())
+        if dtype.name == "category":
+            return _coded(dtype.categories, column.array.codes, declared=True)
+        if dtype.name in ("str", "string") and dtype.storage != "python":
+            codes, distinct = column.array.factorize()
+            return _coded(distinct, codes, declared=False)
     series = nw.from_native(column, series_only=True, pass_through=True)
     if isinstance(series, nw.Series):
-        if series.dtype.is_numeric() and not (series.dtype.is_integer() and series.null_count()):
-            array = series.to_numpy()
-            if array.dtype.kind in "iuf":
-                return array
-        words = _words(series.to_list())
-        return replace(words, declared=series.dtype in (nw.Categorical, nw.Enum))
+        return _series_cells(series)
     if isinstance(column, list | tuple | np.ma.MaskedArray):
         return _words(column.tolist() if isinstance(column, np.ndarray) else column)
     if str(getattr(column, "dtype", None)) == "category":
@@ -110,6 +115,30 @@ def as_cells(column: Any) -> Cells:
     if array.dtype.kind == "b":
         return as_words(array)
     return array if array.dtype.kind in "iuf" else _words(array)
+
+
+def _series_cells(series: Any) -> Cells:
+    import narwhals as nw
+
+    if series.dtype.is_numeric() and not (series.dtype.is_integer() and series.null_count()):
+        array = series.to_numpy()
+        if array.dtype.kind in "iuf":
+            return array
+    declared = series.dtype in (nw.Categorical, nw.Enum)
+    if series.implementation.is_polars() and (declared or series.dtype == nw.String):
+        import polars as pl
+
+        text = series.to_native().cast(pl.String)
+        distinct = text.drop_nulls().unique(maintain_order=True)
+        codes = text.cast(pl.Enum(distinct)).to_physical().cast(pl.Int64).fill_null(-1)
+        return _coded(distinct, codes.to_numpy(), declared)
+    return replace(_words(series.to_list()), declared=declared)
+
+
+def _coded(distinct: Any, codes: np.ndarray, declared: bool) -> Words:
+    """Text that its library has numbered already, with −1 for a gap: no loop over rows."""
+    text = _words([*distinct.to_numpy().tolist(), None])
+    return Words(text.words, text.codes.take(codes), declared)
 
 
 def _words(values: Any) -> Words:

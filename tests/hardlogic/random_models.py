@@ -2,13 +2,14 @@
 
 import itertools
 import math
+from fractions import Fraction
 
 import numpy as np
 
 from hardlogic import Model
 from hardlogic.model.circuit import AtLeast, Builder, Parity
 from hardlogic.table.columns import Column
-from hardlogic.table.conditions import Compare, Missing, OneOf
+from hardlogic.table.conditions import Compare, Missing, OneOf, Ramp
 
 COLUMNS = (
     Column("x", "number", codes=(-7,)),
@@ -43,20 +44,24 @@ def _condition(rng, columns):
     return OneOf(column.name, tuple(choices[i] for i in rng.integers(len(choices), size=2)))
 
 
-def random_model(seed):
+RAMPS = [Ramp("x", -8, 3.5), Ramp("x", 5, 0), Ramp("2 fast", -1, 4)]
+
+
+def random_model(seed, graded=False):
     rng = np.random.default_rng(seed)
     builder = Builder(COLUMNS)
     columns = [COLUMNS[i] for i in rng.integers(4, size=rng.integers(1, 6))]
     nodes = [builder.true, *(builder.condition(_condition(rng, columns)) for _ in range(10))]
+    nodes += [builder.condition(ramp) for ramp in RAMPS * 2 * graded]
 
     def literals(count):
         return [int(rng.choice(nodes) * rng.choice([1, 1, -1])) for _ in range(count)]
 
     for kind in rng.integers(6, size=rng.integers(1, 25)):
         inputs = literals(rng.integers(2, 5))
-        if kind == 0:
+        if kind == 0 and not any(map(builder.is_graded, inputs)):
             nodes.append(builder.parity(inputs))
-        elif kind == 1:
+        elif kind <= 1:
             weights = rng.integers(1, 4, len(inputs)).tolist()
             nodes.append(builder.at_least(int(rng.integers(-1, 8)), inputs, weights))
         else:
@@ -81,23 +86,27 @@ def points_by_hand(model, row):
     truth = [None]
 
     def value(literal):
-        return truth[abs(literal)] == (literal > 0)
+        return truth[literal] if literal > 0 else 1 - truth[-literal]
 
     for node in model.circuit.nodes:
         if isinstance(node, AtLeast):
             total = sum(w * value(i) for w, i in zip(node.weights, node.inputs, strict=True))
-            truth.append(total >= node.count)
+            truth.append(min(1, max(0, total - node.count + 1)))
         elif isinstance(node, Parity):
             truth.append(sum(map(value, node.inputs)) % 2 == 1)
         elif (cell := row[node.column]) is None or isinstance(node, Missing):
             truth.append(cell is None and isinstance(node, Missing))
+        elif isinstance(node, Ramp):
+            share = min(1, max(0, (cell - node.low) / (node.high - node.low)))
+            truth.append(Fraction(int(256 * share + 0.5), 256) * ((node.column, cell) != ("x", -7)))
         elif isinstance(node, OneOf):
             truth.append(cell in node.values)
         else:
             passes = {">": cell > node.value, ">=": cell >= node.value, "<": cell < node.value,
                       "<=": cell <= node.value}[node.op]  # fmt: skip
             truth.append(passes and (node.column, cell) != ("x", -7))
-    fired = [p for o, p in zip(model.circuit.outputs, model.rule_points, strict=True) if value(o)]
+    rules = zip(model.circuit.outputs, model.rule_points, strict=True)
+    fired = [[value(output) * amount for amount in points] for output, points in rules]
     return [sum(column) for column in zip(model.base, *fired, strict=True)]
 
 

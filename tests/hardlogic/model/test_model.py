@@ -4,14 +4,14 @@ import pytest
 from scipy.special import expit, softmax
 
 from hardlogic import InputError, Model
-from hardlogic.model import circuit
+from hardlogic.model import evaluation
 
 from ..random_models import ROWS, TABLE, points_by_hand, random_model, text_model
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_points_match_a_plain_reading(seed, monkeypatch):
-    monkeypatch.setattr(circuit, "_BITS_PER_CHUNK", 1)
+    monkeypatch.setattr(evaluation, "_CHUNK_BYTES", 1)
     model = random_model(seed)
     expected = [points_by_hand(model, row) for row in ROWS]
     assert model.points(TABLE).reshape(len(ROWS), -1).tolist() == expected

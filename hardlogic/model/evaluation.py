@@ -1,0 +1,93 @@
+"""Running a circuit on typed values: 64 rows to a word or, if it is graded, on integers."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..table.conditions import GRID, Condition, holds, levels
+from .bitwise import fire
+from .gates import AtLeast
+
+if TYPE_CHECKING:
+    from .circuit import Circuit
+
+Values = Mapping[str, np.ndarray]
+
+# Rows are taken in chunks, so that the nodes' values fill about this much memory.
+_CHUNK_BYTES = 2**26
+_MOST_CHUNK_ROWS = 2**16
+_BITS_OF_BYTE = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
+
+
+def truth(circuit: "Circuit", values: Values, n_rows: int) -> np.ndarray:
+    """`(outputs, rows)`: Booleans or, in a graded circuit, numbers from 0 to 1."""
+    result = np.empty((len(circuit.outputs), n_rows), np.float32 if circuit.graded else bool)
+    for rows, outputs in _chunks(circuit, values, n_rows):
+        result[:, rows] = outputs / GRID if circuit.graded else _unpacked(outputs, rows)
+    return result
+
+
+def totals(circuit: "Circuit", values: Values, n_rows: int, points: np.ndarray) -> np.ndarray:
+    """`Σ points · truth` as `(rows, scores)`, in units of 1 / `circuit.unit` of a point."""
+    result = np.zeros((n_rows, points.shape[1]), np.int64)
+    for rows, outputs in _chunks(circuit, values, n_rows):
+        if circuit.graded:
+            result[rows] = outputs.T @ points
+            continue
+        # Eight rules make one byte per row, which picks their sum from a table.
+        for start in range(0, len(points), 8):
+            eight = np.unpackbits(outputs[start : start + 8].view(np.uint8), axis=1).view(np.uint64)
+            shifted = eight << np.arange(len(eight), dtype=np.uint64)[:, None]
+            picks = np.bitwise_or.reduce(shifted, axis=0).view(np.uint8)[: rows.stop - rows.start]
+            sums = _BITS_OF_BYTE[:, : len(eight)] @ points[start : start + 8]
+            result[rows] += sums.take(picks, axis=0)
+    return result
+
+
+def _chunks(circuit: "Circuit", values: Values, n_rows: int) -> Iterator[tuple[slice, np.ndarray]]:
+    run, bits_each = (_on_levels, 64) if circuit.graded else (_on_words, 1)
+    size = min(
+        _MOST_CHUNK_ROWS, max(256, 8 * _CHUNK_BYTES // bits_each // (1 + len(circuit.nodes)))
+    )
+    for start in range(0, n_rows if circuit.outputs else 0, size):
+        rows = slice(start, min(start + size, n_rows))
+        part = {name: values[name][rows] for name in circuit.tested}
+        yield rows, np.stack(run(circuit, part, rows.stop - start))
+
+
+def _on_words(circuit: "Circuit", values: Values, n_rows: int) -> list[np.ndarray]:
+    words = [np.full(-(-n_rows // 64), 2**64 - 1, np.uint64)]
+    padded = np.zeros(64 * len(words[0]), bool)
+
+    def read(literals: tuple[int, ...]) -> list[np.ndarray]:
+        return [words[literal] if literal > 0 else ~words[-literal] for literal in literals]
+
+    for node in circuit.nodes:
+        if isinstance(node, Condition):
+            padded[:n_rows] = holds(node, circuit.tested[node.column], values[node.column])
+            words.append(np.packbits(padded).view(np.uint64))
+        else:
+            words.append(fire(node, read(node.inputs), words[0]))
+    return read(circuit.outputs)
+
+
+def _on_levels(circuit: "Circuit", values: Values, n_rows: int) -> list[np.ndarray]:
+    nodes = [np.zeros(n_rows, np.int64)]
+
+    def read(literals: tuple[int, ...]) -> list[np.ndarray]:
+        return [nodes[literal] if literal > 0 else GRID - nodes[-literal] for literal in literals]
+
+    for node in circuit.nodes:
+        if isinstance(node, Condition):
+            nodes.append(levels(node, circuit.tested[node.column], values[node.column]))
+        elif isinstance(node, AtLeast):
+            terms = (w * x for w, x in zip(node.weights, read(node.inputs), strict=True))
+            nodes.append(np.clip(sum(terms, nodes[0] + GRID * (1 - node.count)), 0, GRID))
+        else:
+            nodes.append(sum(read(node.inputs), nodes[0]) % (2 * GRID))
+    return read(circuit.outputs)
+
+
+def _unpacked(words: np.ndarray, rows: slice) -> np.ndarray:
+    return np.unpackbits(words.view(np.uint8), axis=1, count=rows.stop - rows.start).view(bool)
