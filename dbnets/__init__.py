@@ -1,0 +1,117 @@
+"""∂𝔹 nets in JAX and Flax: soft nets whose hardened weights are an exactly equivalent program.
+
+Implements Ian Wright's "∂𝔹 nets: learning discrete functions by gradient descent" (2023).
+"""
+
+from ._bits import guard, hard_harden, harden
+from ._check import check_hard_equivalent
+from ._counting import AtLeast, Clauses, WeightedVotes
+from ._fixed_layers import (
+    AllOf,
+    AnyOf,
+    CountHot,
+    Dropout,
+    Harden,
+    Majority,
+    Patches,
+    Reshape,
+    WithNegations,
+)
+from ._hard import (
+    hard_and,
+    hard_count_hot,
+    hard_dropout,
+    hard_implies,
+    hard_keep,
+    hard_majority,
+    hard_not,
+    hard_or,
+    hard_pack,
+    hard_threshold,
+    hard_xnor,
+    hard_xor,
+)
+from ._heads import BitHead, CountHead, NotVotes, Votes, cross_entropy
+from ._layer import Layer, apply_hard
+from ._logic_layers import And, Encoder, MaskToFalse, MaskToTrue, Not, Or, Xor
+from ._masked_majority import MaskedMajority
+from ._soft import (
+    soft_and,
+    soft_count_hot,
+    soft_dropout,
+    soft_implies,
+    soft_keep,
+    soft_majority,
+    soft_not,
+    soft_or,
+    soft_pack,
+    soft_threshold,
+    soft_xnor,
+    soft_xor,
+)
+from ._symbolic import to_gates, to_symbolic
+from ._weights import bernoulli, harden_weights, stay_in_range, uniform
+
+__all__ = [
+    "AllOf",
+    "And",
+    "AnyOf",
+    "AtLeast",
+    "BitHead",
+    "Clauses",
+    "CountHead",
+    "CountHot",
+    "Dropout",
+    "Encoder",
+    "Harden",
+    "Layer",
+    "Majority",
+    "MaskToFalse",
+    "MaskToTrue",
+    "MaskedMajority",
+    "Not",
+    "NotVotes",
+    "Or",
+    "Patches",
+    "Reshape",
+    "Votes",
+    "WeightedVotes",
+    "WithNegations",
+    "Xor",
+    "apply_hard",
+    "bernoulli",
+    "check_hard_equivalent",
+    "cross_entropy",
+    "guard",
+    "hard_and",
+    "hard_count_hot",
+    "hard_dropout",
+    "hard_harden",
+    "hard_implies",
+    "hard_keep",
+    "hard_majority",
+    "hard_not",
+    "hard_or",
+    "hard_pack",
+    "hard_threshold",
+    "hard_xnor",
+    "hard_xor",
+    "harden",
+    "harden_weights",
+    "soft_and",
+    "soft_count_hot",
+    "soft_dropout",
+    "soft_implies",
+    "soft_keep",
+    "soft_majority",
+    "soft_not",
+    "soft_or",
+    "soft_pack",
+    "soft_threshold",
+    "soft_xnor",
+    "soft_xor",
+    "stay_in_range",
+    "to_gates",
+    "to_symbolic",
+    "uniform",
+]

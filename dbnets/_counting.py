@@ -1,0 +1,123 @@
+"""Layers of our own, each one matrix product of hardened bits.
+
+The paper hardens only in the head. These layers harden their inputs and weights too, so the
+count is exact, and gradient comes from a smooth function of that count.
+"""
+
+import math
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+
+from ._bits import guard, harden, straight_through
+from ._hard import count, overlap
+from ._layer import Initializer, Layer, Shape, check_sizes
+from ._weights import uniform
+
+# An AtLeast gate's threshold lies within this many standard deviations of a random input's count.
+_REACH = 3
+
+
+def _product(x: jax.Array, w: jax.Array) -> jax.Array:
+    return jnp.matmul(x, w.T, precision="highest")
+
+
+class Clauses(Layer):
+    """`width` ANDs, each of which learns which inputs to read and which of them to negate.
+
+    The weights are `(2, width, n)`: first for the inputs, then for their negations. The soft
+    output is `leak` to the power of the number of literals that fail.
+
+    Attributes:
+        width: The number of ANDs.
+        leak: Between 0 and ½. The higher, the more a clause learns from the rows that it misses.
+        literals: The mean number of literals in a clause at the start.
+    """
+
+    width: int
+    leak: float = 0.3
+    literals: float = 2.0
+
+    def weights(self, shape: Shape) -> tuple[jax.Array, ...]:
+        if not 0 < self.leak < 0.5:
+            raise ValueError(f"Clauses: leak must be between 0 and 0.5, not {self.leak}")
+
+        def sparse(key: jax.Array, shape: Shape) -> jax.Array:
+            draw = jax.random.uniform(key, shape)
+            return jnp.where(draw < self.literals / (2 * shape[-1]), 0.55, 0.3 + 0.2 * draw)
+
+        return (self.bits("w", sparse, (2, self.width, shape[-1])),)
+
+    def soft(self, x: jax.Array, w: jax.Array) -> jax.Array:
+        plain, negated = harden(w)
+        failed = _product(harden(x), negated - plain) + plain.sum(axis=-1)
+        return guard(jnp.exp(math.log(self.leak) * failed), failed == 0)
+
+    def hard(self, x: jax.Array, w: jax.Array) -> jax.Array:
+        plain, negated = w.astype(jnp.int32)
+        return overlap(x, negated - plain) + count(plain) == 0
+
+
+class AtLeast(Layer):
+    """`width` gates, each true when enough inputs agree with its weights.
+
+    This is `Not` and `Majority` with a trained threshold, which starts at one half of the inputs.
+
+    Attributes:
+        width: The number of gates.
+        softness: The scale of the soft output's sigmoid, in standard deviations of the count.
+        initializer: For the weights, `(width, n)`.
+    """
+
+    width: int
+    softness: float = 0.5
+    initializer: Initializer = uniform(0.45, 0.55)
+
+    def weights(self, shape: Shape) -> tuple[jax.Array, ...]:
+        if not self.softness > 0:
+            raise ValueError(f"AtLeast: softness must be positive, not {self.softness}")
+        w = self.bits("w", self.initializer, (self.width, shape[-1]))
+        t = self.reals("t", nn.initializers.constant(0.5), (self.width,))
+        return w, (t - 0.5) * (2 * _REACH * math.sqrt(shape[-1]))
+
+    def soft(self, x: jax.Array, w: jax.Array, needed: jax.Array) -> jax.Array:
+        lead = _product(2 * harden(x) - 1, 2 * harden(w) - 1)
+        scale = self.softness * math.sqrt(x.shape[-1])
+        return guard(jax.nn.sigmoid((lead - needed) / scale), lead > needed)
+
+    def hard(self, x: jax.Array, w: jax.Array, needed: jax.Array) -> jax.Array:
+        signs = jnp.where(w, 1, -1)
+        return 2 * overlap(x, signs) - signs.sum(axis=-1) > needed
+
+
+class WeightedVotes(Layer):
+    """A head in which each high input gives each class a whole number of votes.
+
+    Attributes:
+        classes: The number of classes.
+        most: Votes range from `−most` to `most`, and a class's base over four times that.
+        initializer: For the weights, `(classes, n)`, where ½ is no vote and 1 is `most`.
+    """
+
+    classes: int
+    most: int = 7
+    initializer: Initializer = uniform(0.35, 0.65)
+
+    def weights(self, shape: Shape) -> tuple[jax.Array, ...]:
+        check_sizes(self, "most")
+        votes = self.reals("votes", self.initializer, (self.classes, shape[-1]))
+        base = self.reals("base", nn.initializers.constant(0.5), (self.classes,))
+        return _whole(votes, self.most), _whole(base, 4 * self.most)
+
+    def soft(self, x: jax.Array, votes: jax.Array, base: jax.Array) -> jax.Array:
+        return _product(harden(x), votes) + base
+
+    def hard(self, x: jax.Array, votes: jax.Array, base: jax.Array) -> jax.Array:
+        return overlap(x, votes) + base.astype(jnp.int32)
+
+
+def _whole(w: jax.Array, most: int) -> jax.Array:
+    """[0, 1] in equal steps from `−most` to `most`."""
+    stretched = (w - 0.5) * (2 * most + 1)
+    return straight_through(jnp.clip(jnp.round(stretched), -most, most), stretched)

@@ -1,0 +1,134 @@
+"""Layers without weights."""
+
+import math
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from jax.typing import ArrayLike
+
+from ._bits import harden
+from ._hard import hard_and, hard_count_hot, hard_majority, hard_or
+from ._layer import Layer, check_sizes
+from ._soft import soft_and, soft_count_hot, soft_dropout, soft_majority, soft_or
+
+
+class WithNegations(Layer):
+    """The inputs, then their negations. Unlike `[x, 1 - x]`, it is right at and next to ½."""
+
+    def soft(self, x: jax.Array) -> jax.Array:
+        return jnp.concatenate([x, 1 - x], axis=-1)
+
+    def hard(self, x: jax.Array) -> jax.Array:
+        return jnp.concatenate([x, ~x], axis=-1)
+
+
+class AllOf(Layer):
+    """`soft_and` of the last axis."""
+
+    def soft(self, x: jax.Array) -> jax.Array:
+        return soft_and(x)
+
+    def hard(self, x: jax.Array) -> jax.Array:
+        return hard_and(x)
+
+
+class AnyOf(Layer):
+    """`soft_or` of the last axis."""
+
+    def soft(self, x: jax.Array) -> jax.Array:
+        return soft_or(x)
+
+    def hard(self, x: jax.Array) -> jax.Array:
+        return hard_or(x)
+
+
+class Majority(Layer):
+    """`soft_majority` of the last axis."""
+
+    direct: bool = False
+
+    def soft(self, x: jax.Array) -> jax.Array:
+        return soft_majority(x, direct=self.direct)
+
+    def hard(self, x: jax.Array) -> jax.Array:
+        return hard_majority(x)
+
+
+class CountHot(Layer):
+    """`soft_count_hot` of the last axis."""
+
+    def soft(self, x: jax.Array) -> jax.Array:
+        return soft_count_hot(x)
+
+    def hard(self, x: jax.Array) -> jax.Array:
+        return hard_count_hot(x)
+
+
+class Harden(Layer):
+    """`harden`: the loss then sees just what the hard net would output."""
+
+    def soft(self, x: jax.Array) -> jax.Array:
+        return harden(x)
+
+    def hard(self, x: jax.Array) -> jax.Array:
+        return x
+
+
+class Dropout(Layer):
+    """`soft_dropout`. It acts only when `apply` is given `rngs={"dropout": key}`."""
+
+    rate: float
+    flip: bool = True
+
+    def soft(self, x: jax.Array) -> jax.Array:
+        if not self.has_rng("dropout"):
+            return x
+        return soft_dropout(self.make_rng("dropout"), x, self.rate, flip=self.flip)
+
+    def hard(self, x: jax.Array) -> jax.Array:
+        return x
+
+
+class Reshape(nn.Module):
+    """Give the last `axes` axes a new `shape`, in row-major order. One size may be −1."""
+
+    shape: tuple[int, ...] = (-1,)
+    axes: int = 2
+
+    def __call__(self, x: ArrayLike) -> jax.Array:
+        check_sizes(self, "axes")
+        x = jnp.asarray(x)
+        size, known = math.prod(x.shape[-self.axes :]), abs(math.prod(self.shape))
+        fits = known and (size % known == 0 if -1 in self.shape else size == known)
+        if x.ndim < self.axes or not fits:
+            raise ValueError(f"cannot give the last {self.axes} axes of {x.shape} {self.shape}")
+        shape = (size // known if length == -1 else length for length in self.shape)
+        return x.reshape(*x.shape[: -self.axes], *shape)
+
+
+class Patches(nn.Module):
+    """The square windows of an image, so that the next layer shares its weights among them.
+
+    Maps `(..., height, width, channels)` to `(..., rows, columns, size² × channels)`.
+    """
+
+    size: int
+    stride: int = 1
+
+    def __call__(self, x: ArrayLike) -> jax.Array:
+        check_sizes(self, "size", "stride")
+        x = jnp.asarray(x)
+        if x.ndim < 3 or min(x.shape[-3:-1]) < self.size:
+            raise ValueError(
+                f"Patches needs (..., height, width, channels) of at least {self.size} × "
+                f"{self.size}, not {x.shape}"
+            )
+        for axis in (-2, -3):
+            span = x.shape[axis] - self.size + 1
+            shifted = [
+                jax.lax.slice_in_dim(x, start, start + span, self.stride, x.ndim + axis)
+                for start in range(self.size)
+            ]
+            x = jnp.concatenate(shifted, axis=-1)
+        return x

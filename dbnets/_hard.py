@@ -1,0 +1,96 @@
+"""The hard operators, on Booleans. Soft bits and 0/1 numbers are hardened on the way in."""
+
+import jax
+import jax.numpy as jnp
+from jax.typing import ArrayLike
+
+from ._bits import as_float, hard_bits, matching, with_inputs
+
+# Keeps both slopes of the encoder finite.
+_THRESHOLD_MARGIN = 1e-6
+
+
+def hard_pack(z: ArrayLike, m: ArrayLike) -> jax.Array:
+    """The representative bit `z`, whatever `m` is."""
+    return jnp.broadcast_arrays(*matching(hard_bits(z, "z"), hard_bits(m, "m")))[0]
+
+
+def hard_not(x: ArrayLike) -> jax.Array:
+    """Negation."""
+    return ~hard_bits(x)
+
+
+def hard_xnor(w: ArrayLike, x: ArrayLike) -> jax.Array:
+    """`x` where `w` holds, and its negation elsewhere."""
+    w, x = matching(hard_bits(w, "w"), hard_bits(x))
+    return ~(w ^ x)
+
+
+def hard_and(x: ArrayLike) -> jax.Array:
+    """Whether all inputs on the last axis hold."""
+    return jnp.all(with_inputs(hard_bits(x)), axis=-1)
+
+
+def hard_or(x: ArrayLike) -> jax.Array:
+    """Whether any input on the last axis holds."""
+    return jnp.any(with_inputs(hard_bits(x)), axis=-1)
+
+
+def hard_implies(w: ArrayLike, x: ArrayLike) -> jax.Array:
+    """Mask to true: not `w`, or `x`."""
+    w, x = matching(hard_bits(w, "w"), hard_bits(x))
+    return ~w | x
+
+
+def hard_keep(w: ArrayLike, x: ArrayLike) -> jax.Array:
+    """Mask to false: `w` and `x`."""
+    w, x = matching(hard_bits(w, "w"), hard_bits(x))
+    return w & x
+
+
+def hard_majority(x: ArrayLike) -> jax.Array:
+    """Whether more than half of the inputs on the last axis hold.
+
+    Examples:
+        >>> hard_majority(jnp.array([[1, 1, 0, 0], [1, 1, 1, 0]])).tolist()
+        [False, True]
+    """
+    x = with_inputs(hard_bits(x))
+    return count(x) > x.shape[-1] // 2
+
+
+def hard_count_hot(x: ArrayLike) -> jax.Array:
+    """`inputs + 1` bits, of which only the one at the number of false inputs holds."""
+    x = with_inputs(hard_bits(x))
+    return count(~x)[..., None] == jnp.arange(x.shape[-1] + 1)
+
+
+def hard_xor(x: ArrayLike) -> jax.Array:
+    """Whether an odd number of the inputs on the last axis hold."""
+    x = with_inputs(hard_bits(x))
+    return jax.lax.reduce_xor(x, (x.ndim - 1,))
+
+
+def hard_threshold(t: ArrayLike, v: ArrayLike) -> jax.Array:
+    """`v > t` on real numbers, with `t` clipped to just inside [0, 1]. NaN fails the test."""
+    t, v = matching(clip_threshold(t), as_float(v))
+    return v > t
+
+
+def hard_dropout(x: ArrayLike) -> jax.Array:
+    """The bits as they are: dropout acts only in training."""
+    return hard_bits(x)
+
+
+def clip_threshold(t: ArrayLike) -> jax.Array:
+    return jnp.clip(as_float(t), _THRESHOLD_MARGIN, 1 - _THRESHOLD_MARGIN)
+
+
+def count(x: jax.Array) -> jax.Array:
+    return jnp.sum(x, axis=-1, dtype=jnp.int32)
+
+
+def overlap(x: jax.Array, w: jax.Array) -> jax.Array:
+    """`x · wᵀ` of small whole numbers. Floats are faster than integers, and exact below 2²⁴."""
+    product = jnp.matmul(x.astype(jnp.float32), w.astype(jnp.float32).T, precision="highest")
+    return product.astype(jnp.int32)

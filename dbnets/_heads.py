@@ -1,0 +1,112 @@
+"""Classification heads. Each gives the same class in the soft and in the hard reading."""
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+from jax.typing import ArrayLike
+
+from ._bits import as_float, harden, straight_through
+from ._hard import count, hard_count_hot, overlap
+from ._layer import Initializer, Layer, Shape, check_sizes
+from ._soft import soft_count_hot, soft_xnor
+from ._weights import uniform
+
+
+def _buckets(head: "Votes | CountHead", x: jax.Array) -> jax.Array:
+    check_sizes(head, "classes")
+    if x.shape[-1] % head.classes:
+        raise ValueError(
+            f"{type(head).__name__} cannot cut {x.shape[-1]} bits into {head.classes} equal buckets"
+        )
+    return x.reshape(*x.shape[:-1], head.classes, x.shape[-1] // head.classes)
+
+
+class Votes(Layer):
+    """Cut the last axis into equal buckets, one for each class, and count their high bits."""
+
+    classes: int
+
+    def soft(self, x: jax.Array) -> jax.Array:
+        return jnp.sum(_buckets(self, harden(x)), axis=-1)
+
+    def hard(self, x: jax.Array) -> jax.Array:
+        return count(_buckets(self, x))
+
+
+class NotVotes(Layer):
+    """`Not(width)`, flattened, then `Votes(classes)`, as two matrix products.
+
+    `width` must be a multiple of `classes`. `direct` builds all the negated copies instead.
+    """
+
+    width: int
+    classes: int
+    initializer: Initializer = uniform(0.49, 0.51)
+    direct: bool = False
+
+    def weights(self, shape: Shape) -> tuple[jax.Array, ...]:
+        check_sizes(self, "width", "classes")
+        if self.width % self.classes:
+            raise ValueError(
+                f"NotVotes cannot share {self.width} rows among {self.classes} classes"
+            )
+        w = self.bits("w", self.initializer, (self.width, shape[-1]))
+        return (w.reshape(self.classes, -1, shape[-1]),)
+
+    def soft(self, x: jax.Array, w: jax.Array) -> jax.Array:
+        if self.direct:
+            return jnp.sum(harden(soft_xnor(w, x[..., None, None, :])), axis=(-2, -1))
+        unhardened = 2 * (x - 0.5) @ jnp.sum(w - 0.5, axis=1).T
+        return straight_through(self.hard(x > 0.5, w > 0.5).astype(unhardened.dtype), unhardened)
+
+    def hard(self, x: jax.Array, w: jax.Array) -> jax.Array:
+        negated = jnp.sum(~w, axis=1, dtype=jnp.int32)
+        return overlap(x, w.shape[1] - 2 * negated) + count(negated)
+
+
+class CountHead(Layer):
+    """One high logit: with L of n inputs low, that of class ⌊L · classes / (n + 1)⌋.
+
+    It suits classes that have an order. `n + 1` must be a multiple of `classes`.
+    """
+
+    classes: int
+
+    def soft(self, x: jax.Array) -> jax.Array:
+        return harden(jnp.max(_buckets(self, soft_count_hot(x)), axis=-1))
+
+    def hard(self, x: jax.Array) -> jax.Array:
+        return jnp.any(_buckets(self, hard_count_hot(x)), axis=-1)
+
+
+class BitHead(Layer):
+    """One bit y, `(..., 1)`, as the soft logits `[y, 1 − y]`: high means class 0."""
+
+    def weights(self, shape: Shape) -> tuple[jax.Array, ...]:
+        if shape[-1] != 1:
+            raise ValueError(f"BitHead needs one bit, (..., 1), not {shape}")
+        return ()
+
+    def soft(self, x: jax.Array) -> jax.Array:
+        return jnp.concatenate([x, 1 - x], axis=-1)
+
+    def hard(self, x: jax.Array) -> jax.Array:
+        return jnp.concatenate([x, ~x], axis=-1)
+
+
+def cross_entropy(logits: ArrayLike, labels: ArrayLike) -> jax.Array:
+    """The mean softmax cross-entropy of `(..., classes)` logits and `(...)` class numbers.
+
+    Examples:
+        >>> round(float(cross_entropy(jnp.array([[1.0, 0.0, 0.0]]), jnp.array([0]))), 5)
+        0.55144
+    """
+    logits, labels = jnp.asarray(logits), jnp.asarray(labels)
+    if logits.ndim == 0 or logits.shape[:-1] != labels.shape:
+        raise ValueError(f"logits {logits.shape} need one more axis than labels {labels.shape}")
+    if not isinstance(labels, jax.core.Tracer):
+        known = np.asarray(labels)
+        if known.size and not 0 <= known.min() <= known.max() < logits.shape[-1]:
+            raise ValueError(f"labels must be class numbers from 0 to {logits.shape[-1] - 1}")
+    return optax.softmax_cross_entropy_with_integer_labels(as_float(logits), labels).mean()

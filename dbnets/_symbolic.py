@@ -1,0 +1,139 @@
+"""The symbolic reading of a net: plain integer arrays that describe its gates."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from ._forms import Block, Forms, Graph
+from ._interpreter import interpret
+from ._layer import Shape, Variables, hard_reading
+from ._rules import as_forms
+
+
+class GateLayer(NamedTuple):
+    """With `s = Σ weights · node[sources] + bias`, a gate is `clip(s, 0, 1)`, or else `s mod 2`.
+
+    Nodes are numbered from 0: the inputs, then each layer's gates in turn.
+    """
+
+    sources: np.ndarray
+    weights: np.ndarray
+    bias: np.ndarray
+    parity: np.ndarray
+
+
+class Symbolic(NamedTuple):
+    """A hard net whose flattened output is `base + bits @ points`.
+
+    Attributes:
+        gates: Layers of gates. The last one gives the `bits`.
+        points: Integers, `(bits, outputs)`.
+        base: Integers, `(outputs,)`.
+        tests: For a net that reads real numbers, what the gates' inputs are: pairs of a position
+            in the flattened input and a threshold that it must exceed. Otherwise None.
+    """
+
+    gates: list[GateLayer]
+    points: np.ndarray
+    base: np.ndarray
+    tests: list[tuple[int, float]] | None
+
+
+def to_gates(net: nn.Module, variables: Variables, shape: int | Shape) -> list[GateLayer]:
+    """The hard net as gates, which `hardlogic.lower` turns into a printable circuit.
+
+    The last layer has one gate for each output. Where the net gives integer votes, that gate says
+    whether its class wins, and a tie goes to the first class. The inputs are those of the net in
+    row-major order or, if it reads real numbers, the `tests` that `to_symbolic` lists.
+
+    Args:
+        net: A net, as for `apply_hard`.
+        variables: Its weights, soft or hardened.
+        shape: The shape of one row of input, without a batch axis.
+    """
+    graph, outputs = _traced(net, variables, shape, winner)
+    return _layers(graph, outputs)
+
+
+def to_symbolic(net: nn.Module, variables: Variables, shape: int | Shape) -> Symbolic:
+    """Like `to_gates`, but it keeps votes as points, and lists any tests of real inputs."""
+    graph, outputs = _traced(net, variables, shape, lambda output: output)
+    terms, base = outputs.split()
+    voters = np.unique(terms.indices)
+    return Symbolic(
+        _layers(graph, Forms.of_nodes(voters + 1)),
+        terms[:, voters].toarray().T.astype(np.int64),
+        base.astype(np.int64),
+        list(graph.tests) if graph.real_inputs else None,
+    )
+
+
+def winner(output: jax.Array) -> jax.Array:
+    """Bits as they are, and votes as the one-hot of their argmax."""
+    if output.dtype == bool:
+        return output
+    earlier = np.tri(output.shape[-1], k=-1, dtype=np.int32)
+    return jnp.all(output[..., :, None] - output[..., None, :] >= earlier, axis=-1)
+
+
+def evaluate_gates(gates: Sequence[GateLayer], bits: np.ndarray) -> np.ndarray:
+    """The last layer's values for `(rows, inputs)` bits."""
+    nodes = last = np.asarray(bits, bool)
+    for sources, weights, bias, parity in gates:
+        sums = np.stack([(row[sources] * weights).sum(axis=1) for row in nodes]) + bias
+        last = np.where(parity, sums % 2, sums) > 0
+        nodes = np.hstack([nodes, last])
+    return last
+
+
+def as_shape(shape: int | Shape) -> Shape:
+    sizes = np.atleast_1d(shape)
+    if sizes.ndim != 1 or (sizes.size and (sizes.dtype.kind not in "iu" or sizes.min() < 1)):
+        raise ValueError(f"a shape must be whole numbers of at least 1, not {shape!r}")
+    return tuple(sizes.tolist())
+
+
+def _traced(
+    net: nn.Module,
+    variables: Variables,
+    shape: int | Shape,
+    finish: Callable[[jax.Array], jax.Array],
+) -> tuple[Graph, Forms]:
+    shape = (1, *as_shape(shape))
+
+    def trace(dtype: type) -> object:
+        row = jax.ShapeDtypeStruct(shape, jax.dtypes.canonicalize_dtype(dtype))
+        return jax.make_jaxpr(lambda x: finish(jnp.asarray(net.apply(variables, x))))(row)
+
+    with hard_reading() as reading:
+        traced = trace(bool)
+        if reading.saw_reals:
+            traced = trace(float)
+    graph = Graph(math.prod(shape), reading.saw_reals)
+    inputs = Forms.of_nodes(1 + np.arange(graph.n_inputs).reshape(shape))
+    outputs = as_forms(interpret(graph, traced, [inputs])[0])
+    if graph.reads_reals(outputs):
+        raise ValueError("the net passes a real input to its output, which gates cannot do")
+    return graph, outputs
+
+
+def _layers(graph: Graph, bits: Forms) -> list[GateLayer]:
+    inputs = list(graph.tests.values()) if graph.real_inputs else range(1, graph.n_inputs + 1)
+    order = np.concatenate([np.array(inputs, int), *(block.nodes for block in graph.blocks)])
+    numbers = np.zeros(graph.n_nodes, np.int32)
+    numbers[order - 1] = np.arange(len(order))
+    return [_padded(block, numbers) for block in (*graph.blocks, Block(order[:0], bits, False))]
+
+
+def _padded(block: Block, numbers: np.ndarray) -> GateLayer:
+    terms, bias = block.forms.split()
+    fan_in = np.diff(terms.indptr)
+    used = np.arange(fan_in.max(initial=1)) < fan_in[:, None]
+    sources, weights = np.zeros(used.shape, np.int32), np.zeros(used.shape, np.int64)
+    sources[used], weights[used] = numbers[terms.indices], terms.data
+    return GateLayer(sources, weights, bias.astype(np.int64), np.full(len(bias), block.parity))

@@ -1,0 +1,66 @@
+"""Initial weights, and what is done to a whole tree of weights."""
+
+import jax
+import jax.numpy as jnp
+import optax
+
+from ._bits import is_high
+from ._layer import BITS, REALS, Initializer, Shape, Variables
+
+# Just inside [0, 1], where clipping on use still passes the whole gradient.
+_EDGE = 0.001
+
+
+def uniform(low: float, high: float) -> Initializer:
+    """An initialiser that draws evenly from `low` to `high`."""
+
+    def initialize(key: jax.Array, shape: Shape) -> jax.Array:
+        return jax.random.uniform(key, shape, minval=low, maxval=high)
+
+    return initialize
+
+
+def bernoulli(share: float, high: float, low: float) -> Initializer:
+    """An initialiser that draws `high` with probability `share`, and otherwise `low`."""
+
+    def initialize(key: jax.Array, shape: Shape) -> jax.Array:
+        return jnp.where(jax.random.bernoulli(key, share, shape), high, low).astype(float)
+
+    return initialize
+
+
+def clipped_normal(mean: float) -> Initializer:
+    def initialize(key: jax.Array, shape: Shape) -> jax.Array:
+        return jnp.clip(mean + 0.5 * jax.random.normal(key, shape), _EDGE, 1 - _EDGE)
+
+    return initialize
+
+
+def harden_weights(variables: Variables) -> Variables:
+    """The same tree with every bit weight as a Boolean. Real weights stay as they are."""
+    return jax.tree.map_with_path(
+        lambda path, w: is_high(jnp.asarray(w)) if name_of(path).endswith(BITS) else w, variables
+    )
+
+
+def stay_in_range() -> optax.GradientTransformation:
+    """The last link of an `optax.chain`, which keeps the layers' weights inside [0, 1].
+
+    Without it, a weight that leaves the range gets no more gradient, as in the paper.
+    """
+
+    def shortened(path: jax.tree_util.KeyPath, update: jax.Array, w: jax.Array) -> jax.Array:
+        if not name_of(path).endswith((BITS, REALS)):
+            return update
+        return jnp.clip(w + update, _EDGE, 1 - _EDGE) - w
+
+    def transform(updates: Variables, params: Variables) -> Variables:
+        if params is None:
+            raise ValueError("stay_in_range needs the weights: pass them to the optimizer's update")
+        return jax.tree.map_with_path(shortened, updates, params)
+
+    return optax.stateless(transform)
+
+
+def name_of(path: jax.tree_util.KeyPath) -> str:
+    return str(getattr(path[-1], "key", "")) if path else ""
