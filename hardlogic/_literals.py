@@ -20,6 +20,11 @@ def number(value: float) -> str:
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
+def cell_text(value: str | float) -> str:
+    """Like `literal`, but a whole float goes without its ".0"."""
+    return number(value) if isinstance(value, float) else literal(value)
+
+
 def quote(text: str, mark: str = '"') -> str:
     def escaped(character: str) -> str:
         if character == mark or character in _SHORT:

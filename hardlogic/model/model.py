@@ -1,7 +1,8 @@
 """The model: rules with integer points, and the decision that they make."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,7 +14,13 @@ from .circuit import AtLeast, Circuit, Values, trimmed, whole
 from .evaluation import totals
 from .simplify import simplify
 
+if TYPE_CHECKING:
+    from ..reason.explanations import Explanation
+    from ..reason.reasons import Reason
+    from ..reason.verdict import Verdict
+
 Points = tuple[int, ...]
+TIME_LIMIT = 60.0
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -108,6 +115,68 @@ class Model:
     def predict_proba(self, table: Any) -> np.ndarray:
         """Probabilities, `(rows, classes)`, in the order of `classes`."""
         return self._probabilities(self.points(table))
+
+    def explain(
+        self,
+        table: Any,
+        row: int | None = None,
+        *,
+        change: Collection[str] | None = None,
+        to: Label | None = None,
+        time_limit: float | None = TIME_LIMIT,
+    ) -> "Explanation":
+        """The rules that hold for a row, the facts that force its class, and what would change it.
+
+        Args:
+            table: One row as a mapping, or a table.
+            row: Which row of the table, counted from 0.
+            change: The columns that may change. The default is all.
+            to: The class that the change must give. The default is any other.
+            time_limit: Seconds for the solver, or None for no limit.
+        """
+        from ..reason.explanations import explain
+
+        return explain(self, table, row, change, to, time_limit)
+
+    def reasons(self, table: Any, top: int = 3) -> "list[list[Reason]]":
+        """For each row, the rules that did most for its prediction, by holding or by failing."""
+        from ..reason.reasons import reasons
+
+        return reasons(self, table, top)
+
+    def prove(self, claim: str, *, time_limit: float | None = TIME_LIMIT) -> "Verdict":
+        """Decide a claim over all possible rows.
+
+        Args:
+            claim: `CONDITION implies [not] CLASS`, or one of `increasing`, `decreasing` and
+                `ignores` with `COLUMN [for CLASS]`.
+            time_limit: Seconds after which the verdict is "undecided", or None for no limit.
+        """
+        from ..reason.proofs import prove
+
+        return prove(self, claim, time_limit)
+
+    def diff(
+        self, other: "Model", *, points: bool = False, time_limit: float | None = TIME_LIMIT
+    ) -> "Verdict":
+        """Prove that two models predict alike on all possible rows, or find a row where they do
+        not. With `points`, their points must agree too."""
+        from ..reason.proofs import diff
+
+        return diff(self, other, points, time_limit)
+
+    def export(self, to: str, path: PathLike | None = None, **options: Any) -> str | bytes:
+        """The model as a program that needs no hardlogic. ONNX and binary AIGER come as bytes.
+
+        Args:
+            to: "python", "sql", "c", "onnx", "verilog" or "aiger".
+            path: A file to write it to as well. For AIGER, one that ends in .aig is binary.
+            **options: For SQL, `dialect` ("sqlite", "duckdb" or "postgres"), `table` ("data") and
+                `keep` (columns to pass on). For C and Verilog, `name` ("hardlogic").
+        """
+        from ..export import export
+
+        return export(self, to, path, options)
 
     def simplify(self) -> "Model":
         """A model with the same points on every possible row, in a text that is no longer."""

@@ -1,14 +1,13 @@
 """Writing the text form. `parsing` reads it back to an equal model."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
+from .._literals import cell_text, number, quote
 from .._literals import literal as value_text
-from .._literals import number, quote
 from ..table.columns import Column
 from ..table.conditions import GRID, Compare, Condition, Missing, Ramp
-from .circuit import AtLeast, Circuit, Parity
-from .model import Model, Points
+from .circuit import AtLeast, Circuit, Parity, signed
+from .model import Model
 from .tokens import VERSION, name_text
 
 _WIDTH = 100
@@ -27,11 +26,11 @@ _GRADED_LEGEND = (
 
 def format_model(model: Model) -> str:
     printer = Printer(model.circuit)
-    rows = [("base", _points(model, model.base), "")]
+    rows = [("base", points_text(model, model.base), "")]
     if len(model.classes) > 2 and any(model.offsets):
-        rows.append(("offsets", _points(model, model.offsets), "# for the decision only"))
+        rows.append(("offsets", points_text(model, model.offsets), "# for the decision only"))
     rules = map(printer.expression, model.circuit.outputs)
-    points = (_points(model, points) for points in model.rule_points)
+    points = (points_text(model, points) for points in model.rule_points)
     rows += zip(rules, points, _coverage(model), strict=True)
 
     blocks = [
@@ -61,6 +60,10 @@ class Printer:
     def definitions(self) -> Iterator[str]:
         for node, name in self._named.items():
             yield f"let {name} = {self._body(self._defined(node))[0]}"
+
+    def names(self, renamed: Sequence[int]) -> dict[str, int]:
+        """What each name stands for, after the nodes have become the literals `renamed`."""
+        return {name: signed(self._defined(node), renamed) for node, name in self._named.items()}
 
     def expression(self, literal: int) -> str:
         return self._text(literal)[0]
@@ -137,14 +140,10 @@ def _condition(condition: Condition, negated: bool) -> str:
     if isinstance(condition, Compare):
         text = f"{name} {condition.op} {number(condition.value)}"
         return f"not ({text})" if negated else text
-    values = [_value(value) for value in condition.values]
+    values = [cell_text(value) for value in condition.values]
     if len(values) == 1:
         return f"{name} {'!' * negated}= {values[0]}"
     return f"{name} {'not ' * negated}in {{{', '.join(values)}}}"
-
-
-def _value(value: Any) -> str:
-    return number(value) if isinstance(value, float) else value_text(value)
 
 
 def _decision(model: Model) -> str:
@@ -156,12 +155,15 @@ def _decision(model: Model) -> str:
     return f"{second} if points > {-model.offsets[0]}, else {first}"
 
 
-def _points(model: Model, points: Points) -> str:
+def points_text(model: Model, points: Sequence[float]) -> str:
+    def signed_text(value: float) -> str:
+        return "+" * (value >= 0) + cell_text(value)
+
     if len(model.classes) == 2:
-        return f"{points[0]:+}"
+        return signed_text(points[0])
     pairs = sorted(zip(model.classes, points, strict=True), key=lambda pair: -pair[1])
     shown = [pair for pair in pairs if pair[1]] or pairs[:1]
-    return "-> " + ", ".join(f"{value_text(label)} {value:+}" for label, value in shown)
+    return "-> " + ", ".join(f"{value_text(label)} {signed_text(value)}" for label, value in shown)
 
 
 def _coverage(model: Model) -> list[str]:

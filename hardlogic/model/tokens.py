@@ -10,6 +10,7 @@ from .._literals import quote, unquote
 
 # The model format's version, in both the text and the JSON form.
 VERSION = 1
+LONGEST_STATEMENT = 1_000_000
 
 KEYWORDS = frozenset(
     "hardlogic predict scale let base offsets column "  # noqa: SIM905
@@ -76,6 +77,20 @@ def statements(text: str, source: str) -> Iterator["Cursor"]:
         elif kind != "space":
             tokens.append(token)
             depth += (token.text in ("(", "{")) - (token.text in (")", "}"))
+
+
+def only_statement(text: object, source: str) -> "Cursor":
+    """The cursor over a claim or a rule that a user gives on its own."""
+    if not isinstance(text, str):
+        raise InputError(f"{source} must be text, not {type(text).__name__}")
+    if len(text) > LONGEST_STATEMENT:
+        raise InputError(f"{source} is longer than {LONGEST_STATEMENT:,} characters")
+    lines = statements(text, source)
+    if (first := next(lines, None)) is None:
+        raise InputError(f"{source} is empty")
+    if (second := next(lines, None)) is not None:
+        raise second.error("expected one statement; to go on over lines, put it in brackets")
+    return first
 
 
 class Cursor:

@@ -47,6 +47,8 @@ class Column:
         words = (*self.categories, *self.missing)
         if not all(isinstance(word, str) and word and word == word.strip() for word in words):
             raise InputError(f"{where}: its words must be text, neither empty nor padded")
+        if self.kind != "category" and any(map(self._spells_value, self.missing)):
+            raise InputError(f'{where}: a value cannot be a word for "missing"; make it a code')
         if len(set(words)) < len(words):
             raise InputError(f"{where} lists a word twice")
         object.__setattr__(self, "codes", tuple(sorted({finite(code) for code in self.codes})))
@@ -78,6 +80,14 @@ class Column:
         dtype = np.float64 if self.kind == "number" else np.int32
         return np.array([0 if value is None else value for value in values], dtype)[text.codes]
 
+    @property
+    def gap_words(self) -> list[str]:
+        """The texts that are read as a missing value."""
+        return sorted({*MISSING_WORDS, *self.missing} - {*self.categories})
+
+    def _spells_value(self, word: str) -> bool:
+        return word.lower() in _BOOLEANS if self.choices else parse_number(word) is not None
+
     def _parse(self, word: str) -> float | None:
         gap = word in MISSING_WORDS or word in self.missing
         if self.kind == "number":
@@ -85,7 +95,7 @@ class Column:
         return MISSING if gap else _BOOLEANS.get(word.lower())
 
     def _positions(self, text: Words, typed: bool) -> list[int]:
-        known = dict.fromkeys((*MISSING_WORDS, *self.missing), MISSING)
+        known = dict.fromkeys(self.gap_words, MISSING)
         known |= {category: position for position, category in enumerate(self.categories)}
         if not typed:
             return [known.get(word, UNSEEN) for word in text.words]

@@ -26,11 +26,11 @@ def _around(points):
     return [None, -math.inf, math.inf, *points, *near]
 
 
-_CELLS = {name: _around(points) for name, points in THRESHOLDS.items()}
-_CELLS |= {"job": [None, "unseen", *COLUMNS[2].categories], "and": [None, False, True]}
+CELLS = {name: _around(points) for name, points in THRESHOLDS.items()}
+CELLS |= {"job": [None, "unseen", *COLUMNS[2].categories], "and": [None, False, True]}
 # Every case that the conditions below can tell apart.
-ROWS = [dict(zip(_CELLS, row, strict=True)) for row in itertools.product(*_CELLS.values())]
-TABLE = {name: [row[name] for row in ROWS] for name in _CELLS}
+ROWS = [dict(zip(CELLS, row, strict=True)) for row in itertools.product(*CELLS.values())]
+TABLE = {name: [row[name] for row in ROWS] for name in CELLS}
 
 
 def _condition(rng, columns):

@@ -1,0 +1,31 @@
+"""A model as a program in another language. Each target is a module with a function `write`."""
+
+import importlib
+import inspect
+import os
+from typing import Any
+
+from .._disk import PathLike, write_atomically
+from .._errors import InputError, excerpt, listing, suggestion
+from ..model.model import Model
+
+TARGETS = ("python", "sql", "c", "onnx", "verilog", "aiger")
+
+
+def export(model: Model, to: str, path: PathLike | None, options: dict[str, Any]) -> str | bytes:
+    if to not in TARGETS:
+        raise InputError(f"there is no export to {excerpt(to)}; {suggestion(str(to), TARGETS)}")
+    write = importlib.import_module(f".{to}", __name__).write
+    if foreign := options.keys() - list(inspect.signature(write).parameters)[1:]:
+        raise InputError(f"the export to {to} has no option {listing(sorted(foreign))}")
+    if to == "aiger" and path is not None:
+        options = {"binary": os.fspath(path).endswith(".aig"), **options}
+    try:
+        result = write(model, **options)
+        content = result.encode() if isinstance(result, str) else result
+    except UnicodeEncodeError as error:
+        text = excerpt(error.object[error.start : error.end])
+        raise InputError(f"the model holds {text}, which is not valid Unicode") from None
+    if path is not None:
+        write_atomically(path, content)
+    return result

@@ -1,0 +1,1 @@
+"""Explanations, proofs and differences, over all possible rows."""

@@ -1,0 +1,84 @@
+"""Reading a claim."""
+
+from dataclasses import dataclass
+
+from .._errors import InputError, excerpt, suggestion
+from ..model.circuit import Builder, Circuit
+from ..model.expressions import parse_expression
+from ..model.model import Model
+from ..model.printing import Printer
+from ..model.tokens import KEYWORDS, Cursor, only_statement
+from ..table.labels import find_class
+
+_TRENDS = ("increasing", "decreasing", "ignores")
+
+
+@dataclass(frozen=True)
+class Implication:
+    """Every row that meets `premise` gets the class at `position` or, if `denied`, another."""
+
+    premise: Circuit
+    position: int
+    denied: bool
+
+
+@dataclass(frozen=True)
+class Trend:
+    """How the points of the class at `position` follow a column. None stands for every class."""
+
+    kind: str
+    column: str
+    position: int | None
+
+
+def parse_claim(text: str, model: Model) -> Implication | Trend:
+    cursor = only_statement(text, "the claim")
+    after = cursor.peek(1)
+    names_column = after.kind in ("word", "name") and after.text not in KEYWORDS
+    is_column = any(column.name == cursor.peek().text for column in model.circuit.columns)
+    trend = cursor.peek().text in _TRENDS and (names_column or not is_column)
+    claim = _trend(cursor, model) if trend else _implication(cursor, model)
+    cursor.end()
+    return claim
+
+
+def _implication(cursor: Cursor, model: Model) -> Implication:
+    builder, renamed = Builder(model.circuit.columns), [0]
+    for node in model.circuit.nodes:
+        renamed.append(builder.add(node, renamed))
+    names = Printer(model.circuit).names(renamed)
+    start, premise = cursor.peek(), parse_expression(cursor, builder, names)
+    if builder.is_graded(premise):
+        raise cursor.error("a claim's condition must be true or false, and a ramp is graded", start)
+    cursor.expect("implies")
+    denied = cursor.accept("not") is not None
+    return Implication(builder.finish([premise]), _class(cursor, model), denied)
+
+
+def _trend(cursor: Cursor, model: Model) -> Trend:
+    kind, columns = cursor.expect(*_TRENDS), {c.name: c for c in model.circuit.columns}
+    with cursor.located():
+        if (name := cursor.name()) not in columns:
+            raise InputError(f"there is no column {excerpt(name)}; {suggestion(name, columns)}")
+        if kind != "ignores" and columns[name].kind == "category":
+            raise InputError(f"column {excerpt(name)} is a category, which has no order")
+    if cursor.accept("for"):
+        return Trend(kind, name, _class(cursor, model))
+    if len(model.classes) == 2:
+        return Trend(kind, name, model.classes.index(model.positive))
+    if kind != "ignores":
+        raise cursor.unexpected(f"a class, as in: for {excerpt(model.classes[0])}")
+    return Trend(kind, name, None)
+
+
+def _class(cursor: Cursor, model: Model) -> int:
+    with cursor.located():
+        bare = cursor.peek().kind == "word" and cursor.peek().text not in KEYWORDS
+        return class_position(cursor.name() if bare else cursor.value(), model)
+
+
+def class_position(label: str | float, model: Model) -> int:
+    if (position := find_class(label, model.classes)) is None:
+        hint = suggestion(str(label), map(str, model.classes))
+        raise InputError(f"there is no class {excerpt(label)}; {hint}")
+    return position

@@ -1,0 +1,38 @@
+"""The answer to a claim, and how rows are shown."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from .._literals import cell_text
+from ..model.tokens import name_text
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What `Model.prove` or `Model.diff` found. It counts as true only if proved.
+
+    Attributes:
+        status: For `diff`, "proved" means equivalent and "refuted" different.
+        summary: The finding in words.
+        rows: If refuted, the row or pair of rows that shows it, ready for `Model.predict`. They
+            hold the columns that matter, with None for a missing value.
+    """
+
+    status: Literal["proved", "refuted", "undecided"]
+    summary: str
+    rows: tuple[dict[str, Any], ...] = ()
+
+    def __bool__(self) -> bool:
+        return self.status == "proved"
+
+    def __str__(self) -> str:
+        lines = [self.summary]
+        for name, value in self.rows[0].items() if self.rows else ():
+            other = self.rows[-1][name]
+            second = "" if other == value else f", and in the second row {fact(name, other)}"
+            lines.append(f"  {fact(name, value)}{second}")
+        return "\n".join(lines)
+
+
+def fact(name: str, value: Any) -> str:
+    return name_text(name) + (" is missing" if value is None else f" = {cell_text(value)}")

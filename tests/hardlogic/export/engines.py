@@ -1,0 +1,192 @@
+"""Each export run by the real thing. Every runner gives (classes, points) for rows of values."""
+
+import math
+import os
+import re
+import shutil
+import sqlite3
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from hardlogic import Model
+
+
+def need(*programs):
+    for program in programs:
+        if not shutil.which(program):
+            pytest.skip(f"{program} is not installed")
+
+
+def run(folder, *command):
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stderr[-2000:] + done.stdout[-2000:]
+    return done.stdout
+
+
+def python(model, rows, folder):
+    model.export("python", folder / "exported.py")
+    (folder / "main.py").write_text(
+        f"from math import inf, nan\nimport exported\nrows = {rows!r}\n"
+        "print(ascii([[exported.predict(r) for r in rows], [exported.points(r) for r in rows]]))",
+        "utf-8",
+    )
+    # -S leaves out every installed package.
+    return eval(run(folder, sys.executable, "-S", "main.py"))
+
+
+def _in_database(connection, dialect, model, rows, mark="?"):
+    columns = [column for column in model.circuit.columns if column.kind != "ignored"]
+    types = {"number": "DOUBLE PRECISION", "category": "TEXT", "boolean": "BOOLEAN"}
+    fields = ['"' + c.name.replace('"', '""') + f'" {types[c.kind]}' for c in columns]
+    connection.execute(f"CREATE TEMP TABLE data (row_id INTEGER, {', '.join(fields)})")
+    one = f"({', '.join([mark] * (1 + len(columns)))})"
+    for start in range(0, len(rows), 200):
+        part = list(enumerate(rows))[start : start + 200]
+        values = [v for i, row in part for v in (i, *(row[column.name] for column in columns))]
+        connection.execute(f"INSERT INTO data VALUES {', '.join([one] * len(part))}", values)
+    query = model.export("sql", dialect=dialect, keep=["row_id"])
+    found = sorted(connection.execute(query).fetchall())
+    connection.close()
+    return [row[1] for row in found], [row[2:] for row in found]
+
+
+def sqlite(model, rows, folder):
+    return _in_database(sqlite3.connect(":memory:"), "sqlite", model, rows)
+
+
+def duckdb(model, rows, folder):
+    return _in_database(pytest.importorskip("duckdb").connect(), "duckdb", model, rows)
+
+
+def postgres(model, rows, folder):
+    connection = pytest.importorskip("psycopg").connect(os.environ["HARDLOGIC_POSTGRES"])
+    return _in_database(connection, "postgres", model, rows, "%s")
+
+
+def onnx(model, rows, folder):
+    runtime, library = pytest.importorskip("onnxruntime"), pytest.importorskip("onnx")
+    content = model.export("onnx")
+    library.checker.check_model(graph := library.load_from_string(content), full_check=True)
+    feeds = {}
+    for port in graph.graph.input:
+        cells = [row[port.doc_string] for row in rows]
+        text = port.type.tensor_type.elem_type == library.TensorProto.STRING
+        feeds[port.name] = (
+            np.array([c or "" for c in cells], object) if text else np.array(cells, float)
+        )
+    return runtime.InferenceSession(content).run(["prediction", "points"], feeds)
+
+
+def _c_value(column, value):
+    if column.kind == "category":
+        return (
+            "NULL" if value is None else '"' + "".join(f"\\{b:03o}" for b in value.encode()) + '"'
+        )
+    if column.kind == "boolean":
+        return "-1" if value is None else str(int(value))
+    value = math.nan if value is None else float(value)
+    return value.hex().replace("nan", "NAN").replace("inf", "INFINITY")
+
+
+def c(model, rows, folder, flags=("-O1",)):
+    need("cc")
+    model.export("c", folder / "model.c", name="m")
+    columns = model.circuit.tested.values()
+    table = (", ".join(_c_value(column, row[column.name]) for column in columns) for row in rows)
+    packed = not model.circuit.graded
+    (folder / "main.c").write_text(
+        f"""#define M_DECLARATIONS_ONLY
+        #include "model.c"
+        #include <stdio.h>
+        static const m_row rows[] = {{{", ".join(f"{{{cells or 0}}}" for cells in table)}}};
+        int main(void) {{
+            {"int64_t" if packed else "double"} points[M_SCORES];
+            {f"int classes[{len(rows)}]; m_predict_rows(rows, {len(rows)}, classes);" * packed}
+            for (int r = 0; r < {len(rows)}; r++) {{
+                int best = m_predict(rows + r, points);
+                {"if (classes[r] != best) return 1;" * packed}
+                for (const char *s = m_classes[best]; *s; s++) printf("%02x", (unsigned char)*s);
+                for (int i = 0; i < M_SCORES; i++) printf(",%.17g", (double)points[i]);
+                puts("");
+            }}
+        }}"""
+    )
+    strict = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror"]
+    run(folder, "cc", *strict, *flags, "main.c", "model.c", "-o", "main")
+    found = [line.split(",") for line in run(folder, "./main").splitlines()]
+    labels = {str(label).encode().hex(): label for label in model.classes}
+    return [labels[row[0]] for row in found], [list(map(float, row[1:])) for row in found]
+
+
+def _simulate(model, rows, folder, source, notes):
+    """The bits come from the list in the file itself, read back through the text form."""
+    texts = re.findall(r"condition \d+: (.*)", notes)
+    columns = str(model)[str(model).index("\ncolumn ") :]
+    rules = "".join(f"{text} +1\n" for text in texts)
+    listed = Model.from_text(
+        f"hardlogic 1\npredict y: 1 if points > 0, else 0\nscale 1\nbase 0\n{rules}{columns}"
+    )
+    bits = listed.circuit.evaluate(rows)[:, ::-1].astype(int)
+    width, count = int(re.search(r"takes (\d+) bits", notes)[1]), len(model.base)
+    steps = (f'c = \'b0{"".join(map(str, row))}; #1 $display("%0d %b", p, s);' for row in bits)
+    class_bits = (len(model.classes) - 1).bit_length()
+    buses = [("conditions", "c", len(texts)), ("prediction", "p", class_bits)]
+    buses.append(("points", "s", width * count))
+    if "\\prediction[0]" in (folder / source).read_text():
+        ports = [f".\\{port}[{i}] ({bus}[{i}])" for port, bus, size in buses for i in range(size)]
+    else:
+        ports = [f".{port}({bus})" for port, bus, _ in buses]
+    (folder / "bench.v").write_text(
+        f"""module bench;
+        reg [{max(len(texts), 1) - 1}:0] c;
+        wire [{class_bits - 1}:0] p;
+        wire [{width * count - 1}:0] s;
+        hardlogic_model model({", ".join(ports)});
+        initial begin {" ".join(steps)} end
+        endmodule"""
+    )
+    run(folder, "iverilog", "-g2005", "-o", "bench", "bench.v", source)
+    found = [line.split() for line in run(folder, "vvp", "-n", "bench").splitlines()]
+    points = [[int(s, 2) >> width * i & 2**width - 1 for i in range(count)] for _, s in found]
+    signed = [[value - (value >> width - 1 << width) for value in row] for row in points]
+    return [model.classes[int(p)] for p, _ in found], signed
+
+
+def verilog(model, rows, folder):
+    need("iverilog")
+    return _simulate(model, rows, folder, "model.v", model.export("verilog", folder / "model.v"))
+
+
+def _through_yosys(model, rows, folder, name, read, notes):
+    need("iverilog", "yosys")
+    run(
+        folder,
+        "yosys",
+        "-q",
+        "-p",
+        f"{read} {name}; proc; opt_clean; write_verilog -noattr gates.v",
+    )
+    return _simulate(model, rows, folder, "gates.v", notes)
+
+
+def yosys_verilog(model, rows, folder):
+    notes = model.export("verilog", folder / "model.v")
+    return _through_yosys(model, rows, folder, "model.v", "read_verilog", notes)
+
+
+def aiger(model, rows, folder, name="model.aag"):
+    notes = model.export("aiger")
+    model.export("aiger", folder / name)
+    read = "read_aiger -module_name hardlogic_model"
+    return _through_yosys(model, rows, folder, name, read, notes)
+
+
+def binary_aiger(model, rows, folder):
+    return aiger(model, rows, folder, "model.aig")
+
+
+SOFTWARE = [python, sqlite, duckdb, c, onnx] + [postgres] * ("HARDLOGIC_POSTGRES" in os.environ)
+HARDWARE = [verilog, yosys_verilog, aiger, binary_aiger]
