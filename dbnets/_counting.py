@@ -13,7 +13,7 @@ import jax.numpy as jnp
 from ._bits import guard, harden, straight_through
 from ._hard import count, overlap
 from ._layer import Initializer, Layer, Shape, check_sizes
-from ._weights import uniform
+from ._weights import bernoulli, uniform
 
 # An AtLeast gate's threshold lies within this many standard deviations of a random input's count.
 _REACH = 3
@@ -21,6 +21,10 @@ _REACH = 3
 
 def _product(x: jax.Array, w: jax.Array) -> jax.Array:
     return jnp.matmul(x, w.T, precision="highest")
+
+
+def _two_literals(key: jax.Array, shape: Shape) -> jax.Array:
+    return bernoulli(1 / max(2, shape[-1]), 0.55, 0.3)(key, shape)
 
 
 class Clauses(Layer):
@@ -32,22 +36,17 @@ class Clauses(Layer):
     Attributes:
         width: The number of ANDs.
         leak: Between 0 and ½. The higher, the more a clause learns from the rows that it misses.
-        literals: The mean number of literals in a clause at the start.
+        initializer: For the weights. By default a clause starts with about two literals.
     """
 
     width: int
     leak: float = 0.3
-    literals: float = 2.0
+    initializer: Initializer = _two_literals
 
     def weights(self, shape: Shape) -> tuple[jax.Array, ...]:
         if not 0 < self.leak < 0.5:
             raise ValueError(f"Clauses: leak must be between 0 and 0.5, not {self.leak}")
-
-        def sparse(key: jax.Array, shape: Shape) -> jax.Array:
-            draw = jax.random.uniform(key, shape)
-            return jnp.where(draw < self.literals / (2 * shape[-1]), 0.55, 0.3 + 0.2 * draw)
-
-        return (self.bits("w", sparse, (2, self.width, shape[-1])),)
+        return (self.bits("w", self.initializer, (2, self.width, shape[-1])),)
 
     def soft(self, x: jax.Array, w: jax.Array) -> jax.Array:
         plain, negated = harden(w)

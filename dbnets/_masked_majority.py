@@ -59,9 +59,13 @@ def _median_and_mean(floor: jax.Array, x: jax.Array) -> Pair:
 
 
 def _forward(floor: jax.Array, x: jax.Array) -> tuple[Pair, tuple[jax.Array, ...]]:
-    columns = [jnp.maximum(x[:, place, :, None], floor[place]) for place in range(len(floor))]
-    median, ties = median_of_columns(columns)
-    return (median, reduce(jnp.add, columns) / len(floor)), (floor, x, median, ties)
+    def of_row(bits: jax.Array) -> tuple[jax.Array, ...]:
+        columns = [jnp.maximum(bits[place, :, None], floor[place]) for place in range(len(floor))]
+        return *median_of_columns(columns), reduce(jnp.add, columns) / len(floor)
+
+    # In a loop XLA keeps this layout, and does not repeat the work in each layer that follows.
+    medians, ties, means = jax.lax.map(of_row, x)
+    return (medians, means), (floor, x, medians, ties)
 
 
 def _backward(saved: tuple[jax.Array, ...], gradients: Pair) -> Pair:

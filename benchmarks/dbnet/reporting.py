@@ -1,0 +1,53 @@
+"""What the suites' records and tables share."""
+
+import time
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from scipy import stats
+
+from ..runner import Record, table, verdict
+
+_TITLES = {"paper": "the paper's net, as it configures it", "ours": "our recipe"}
+_FEWEST_RUNS = 100
+
+
+def timed(measure: Callable[..., Record], *arguments: object) -> Record:
+    wall, cpu = time.perf_counter(), time.process_time()
+    record = measure(*arguments)
+    seconds = {"wall_s": time.perf_counter() - wall, "cpu_s": time.process_time() - cpu}
+    return record | {name: round(value, 1) for name, value in seconds.items()}
+
+
+def comparison(
+    records: Sequence[Record], published: Sequence[Sequence[object]], target: float
+) -> str:
+    """Each recipe's runs beside the published rows, and our recipe against its target."""
+    runs = {
+        name: [value for r in records if r["recipe"] == name for value in r["accuracy"]]
+        for name in _TITLES
+    }
+    rows = [(_TITLES[name], *_spread(values)) for name, values in runs.items() if len(values) > 1]
+    mean = float(np.mean(runs["ours"] or [0]))
+    met = mean >= target and len(runs["ours"]) >= _FEWEST_RUNS
+    header = ("net", "runs", "mean, with its 95% interval", "5%, 95%", "worst", "best")
+    wanted = f"a mean of {target} over at least {_FEWEST_RUNS} runs"
+    return "\n\n".join(
+        [
+            table(header, [*rows, *published]),
+            changed_note(records),
+            table(("target", "our recipe", ""), [(wanted, f"{mean:.2f}", verdict(met))]),
+        ]
+    )
+
+
+def _spread(values: Sequence[float]) -> tuple[object, ...]:
+    half = stats.t.ppf(0.975, len(values) - 1) * stats.sem(values)
+    low, high = np.percentile(values, [5, 95])
+    mean = f"{np.mean(values):.2f} ± {half:.2f}"
+    return len(values), mean, f"{low:.1f}, {high:.1f}", f"{min(values):.1f}", f"{max(values):.1f}"
+
+
+def changed_note(records: Sequence[Record]) -> str:
+    changed = sum(record["changed"] for record in records)
+    return f"Hardening changed {changed:,} test predictions in all these runs."
