@@ -5,11 +5,11 @@ import importlib
 import pkgutil
 from pathlib import Path
 
-from . import main_job, rns_step
+from . import main_job, rns_step, using
 from .runner import Suite, report, run
 
 _FOLDER = Path(__file__).parent
-SUITES: dict[str, Suite] = {"main-job": main_job, "rns-step": rns_step}
+SUITES: dict[str, Suite] = {"main-job": main_job, "rns-step": rns_step, "using": using}
 for _module in pkgutil.iter_modules([str(_FOLDER)]):
     if _module.ispkg:
         SUITES |= getattr(importlib.import_module(f".{_module.name}", __package__), "SUITES", {})

@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from ._errors import DataWarning, InputError
+from ._knowledge import Knowledge
 from ._version import __version__
 from .model.circuit import Circuit
 from .model.files import load
@@ -18,6 +19,7 @@ __all__ = [
     "Circuit",
     "DataWarning",
     "InputError",
+    "Knowledge",
     "Model",
     "RNSClassifier",
     "__version__",

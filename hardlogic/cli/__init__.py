@@ -21,7 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         warnings.showwarning = lambda message, *_, **__: say(f"note: {message}")
         try:
             # Each command is imported only when it runs, since some need slow libraries.
-            importlib.import_module(f".{arguments.command}", __name__).run(arguments)
+            return importlib.import_module(f".{arguments.command}", __name__).run(arguments) or 0
         except InputError as error:
             say(f"hardlogic: error: {error}")
             return _BAD_INPUT
@@ -36,4 +36,3 @@ def main(argv: Sequence[str] | None = None) -> int:
             traceback.print_exc()
             say("hardlogic: internal error; please report it with the lines above")
             return _INTERNAL_ERROR
-    return 0

@@ -2,11 +2,19 @@
 
 import argparse
 from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
 
 from .._version import __version__
+from ..export import TARGETS
+from ..model.model import TIME_LIMIT
 
 _MODEL = "a model: the JSON file or the text form"
 _TABLE = "a CSV file with a header row, gzipped or not"
+_OUT = "a file to write instead of standard output"
+_LABELS = "the column of labels (default: as in training)"
+
+Option = Callable[..., argparse.Action]
 
 
 def parser() -> argparse.ArgumentParser:
@@ -19,7 +27,7 @@ def parser() -> argparse.ArgumentParser:
     root.add_argument("--version", action="version", version=f"hardlogic {__version__}")
     commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, summary: str, **positionals: str) -> Callable[..., argparse.Action]:
+    def command(name: str, summary: str, **positionals: str) -> Option:
         sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         for positional, meaning in positionals.items():
             sub.add_argument(positional, metavar=positional.upper(), help=meaning)
@@ -42,20 +50,84 @@ def parser() -> argparse.ArgumentParser:
     option("--ignore", action="append", default=[], metavar="COLUMN", help="leave a column out")
     option("--positive", metavar="CLASS", help="the class that points favour (default: the rarer)")
 
+    _knowledge(option)
+
+    option = command("refit", "fit new points for a model's rules", model=_MODEL, table=_TABLE)
+    option("-o", "--output", required=True, metavar="OUT", help="the JSON file to write")
+    option("--target", metavar="COLUMN", help=_LABELS)
+
     command("show", "print a model's text form", model=_MODEL)
 
     option = command(
         "predict", "write a prediction for each row, as CSV", model=_MODEL, table=_TABLE
     )
-    option("-o", "--output", metavar="OUT", help="a file to write instead of standard output")
+    option("-o", "--output", metavar="OUT", help=_OUT)
     option(
         "--keep", action="append", default=[], metavar="COLUMN", help="copy a column to the output"
     )
 
     option = command("score", "measure a model on labelled rows", model=_MODEL, table=_TABLE)
-    option("--target", metavar="COLUMN", help="the column of labels (default: as in training)")
+    option("--target", metavar="COLUMN", help=_LABELS)
     option("--json", action="store_true", help="print JSON")
+
+    option = command("explain", "say why rows get their predictions", model=_MODEL, table=_TABLE)
+    option("--row", type=int, metavar="N", help="explain this row in full (the first is 0)")
+    option(
+        "--change",
+        action="append",
+        metavar="COLUMN",
+        help="with --row: a column that may change (default: all)",
+    )
+    option("--to", metavar="CLASS", help="with --row: the class that a change must give")
+    option("--top", type=int, metavar="N", help="without --row: reasons per row (default 3)")
+    option("--keep", action="append", metavar="COLUMN", help="without --row: copy a column")
+    option("-o", "--output", metavar="OUT", help=_OUT)
+    _solving(option)
+
+    claims = "CONDITION implies CLASS, increasing COLUMN, decreasing COLUMN or ignores COLUMN"
+    _solving(command("prove", "decide a claim for all possible rows", model=_MODEL, claim=claims))
+
+    option = command("diff", "decide if two models agree on all rows", model=_MODEL, other=_MODEL)
+    option("--points", action="store_true", help="compare the points too, not just the class")
+    _solving(option)
+
+    option = command("export", "write a model as a program", model=_MODEL)
+    option("--to", required=True, choices=TARGETS, help="the language")
+    option("-o", "--output", metavar="OUT", help=_OUT)
+    option("--dialect", metavar="D", help="for SQL: sqlite (the default), duckdb or postgres")
+    option("--table", metavar="NAME", help="for SQL: the table to read (default: data)")
+    option("--keep", action="append", metavar="COLUMN", help="for SQL: copy a column")
+    option("--name", metavar="NAME", help="for C and Verilog: the prefix (default: hardlogic)")
     return root
+
+
+def _knowledge(option: Option) -> None:
+    def repeated(flag: str, metavar: str, meaning: str, **more: Any) -> None:
+        option(flag, action="append", default=[], metavar=metavar, help=meaning, **more)
+
+    repeated("--keep-rule", "RULE", "a rule that the model must have")
+    repeated("--start-rule", "RULE", "a rule to start from, which may change")
+    repeated("--start-from", "MODEL", "start from all the rules of a model")
+    repeated("--cuts", "COLUMN=N,N", "the only thresholds for a column", type=_column_numbers)
+    repeated("--codes", "COLUMN=N,N", "numbers outside a column's order", type=_column_numbers)
+    repeated("--increasing", "COLUMN", "a rise in this column must never lower the points")
+    repeated("--decreasing", "COLUMN", "a rise in this column must never raise the points")
+
+
+def _solving(option: Option) -> None:
+    meaning = f"seconds for the solver (default {TIME_LIMIT:g})"
+    option("--time-limit", type=float, default=TIME_LIMIT, metavar="S", help=meaning)
+    option("--json", action="store_true", help="print JSON")
+
+
+def _column_numbers(text: str) -> tuple[str, list[float]]:
+    name, _, numbers = text.rpartition("=")
+    with suppress(ValueError):
+        if name:
+            return name, [float(number) for number in numbers.split(",")]
+    raise argparse.ArgumentTypeError(
+        f"expected a column and numbers, as in age=18,65, not {text!r}"
+    )
 
 
 def _rule_limit(text: str) -> int | str | None:

@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from .._errors import InputError, excerpt
+from .._knowledge import Knowledge
 from ..learn.dataset import Dataset
 from ..learn.families import learner_of
 from ..learn.options import Options
+from ..model.files import load
 from ..table.conditions import Missing, holds
 from ..table.files import read_table
 from ..table.labels import classes_of_cells, labelled_rows
@@ -28,16 +30,35 @@ def run(arguments: Namespace) -> None:
         progress=sys.stderr.isatty(),
     )
     check_output(arguments.output, arguments.table)
-    data = _read(arguments)
+    knowledge, data = _knowledge(arguments), _read(arguments)
     _describe(data)
 
     # JAX is imported only now, so that bad input is refused at once.
-    learner = learner_of(arguments.family)(data, options)
+    from ..learn.guided import guided
+
+    learner = guided(learner_of(arguments.family)(data, options), knowledge)
     estimate, model = learner.estimate(), learner.model()
     replace(model, metadata=model.metadata | {"estimate": estimate}).save(arguments.output)
 
     emit(f"Saved {model.n_rules} rules with {model.n_literals} literals to {arguments.output}\n")
     emit(_estimate_text(estimate))
+
+
+def _knowledge(arguments: Namespace) -> Knowledge:
+    def by_column(pairs: list[tuple[str, list[float]]]) -> dict[str, list[float]]:
+        return {
+            name: [n for other, numbers in pairs if other == name for n in numbers]
+            for name, _ in pairs
+        }
+
+    return Knowledge(
+        keep=arguments.keep_rule,
+        start=[*arguments.start_rule, *map(load, arguments.start_from)],
+        cuts=by_column(arguments.cuts),
+        codes=by_column(arguments.codes),
+        increasing=arguments.increasing,
+        decreasing=arguments.decreasing,
+    )
 
 
 def _estimate_text(estimate: dict[str, Any] | None) -> str:

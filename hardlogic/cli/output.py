@@ -11,9 +11,9 @@ def say(message: str) -> None:
     print(message, file=sys.stderr)
 
 
-def emit(text: str, path: str | None = None) -> None:
+def emit(text: str | bytes, path: str | None = None) -> None:
     """Write a result as UTF-8, whatever the locale, so that it can always be read back."""
-    content = text.encode("utf-8", "backslashreplace")
+    content = text if isinstance(text, bytes) else text.encode("utf-8", "backslashreplace")
     if path is not None:
         write_atomically(path, content)
     elif hasattr(sys.stdout, "buffer"):
@@ -21,7 +21,7 @@ def emit(text: str, path: str | None = None) -> None:
         sys.stdout.buffer.write(content)
         sys.stdout.buffer.flush()
     else:
-        sys.stdout.write(text)
+        sys.stdout.write(content.decode("utf-8", "replace"))
 
 
 def check_output(path: str | None, *inputs: str) -> None:

@@ -13,13 +13,13 @@ import numpy as np
 
 from ..model.circuit import Circuit
 from .dataset import Dataset
-from .head import Likelihood, design_of, scores_of
+from .head import RIDGE, Likelihood, design_of, scores_of
 from .local_search import charge, grown, improved
 from .options import Budget
 from .saliency import Quadratic
 from .terms import Rule, Terms
+from .trends import ban_on
 
-RIDGE = 1.5
 # The network's rules are thinned to this many, or to the budget, before any is edited.
 _THINNED = 40
 _FAILED_ADDITIONS = 4
@@ -37,12 +37,16 @@ class _Fit:
     loss: float
 
 
-def compact(data: Dataset, network: Circuit, budget: Budget) -> tuple[Circuit, np.ndarray]:
-    """The chosen rules, and their weights `(1 + rules, scores)` with the base first."""
+def compact(
+    data: Dataset, network: Circuit, budget: Budget, keep: Circuit | None = None
+) -> tuple[Circuit, np.ndarray]:
+    """The chosen rules, and their weights `(1 + rules, scores)` with the base first. The rules
+    `keep` lead, unchanged."""
     terms = Terms(data)
-    fit = _Search(terms, Likelihood(data), terms.rules_of(network)).within(budget)
+    kept = [] if keep is None else terms.unopened(keep)
+    fit = _Search(terms, Likelihood(data), terms.rules_of(network), kept).within(budget)
     # A reader takes a rule for an exception to the base, so say "job = x -5", not "job != x +5".
-    rules, weights = [terms.rarer_side(rule) for rule in fit.rules], fit.weights.copy()
+    rules, weights = [*kept, *map(terms.rarer_side, fit.rules[len(kept) :])], fit.weights.copy()
     flipped = np.array([False, *(new != old for new, old in zip(rules, fit.rules, strict=True))])
     weights[0] += weights[flipped].sum(axis=0)
     weights[flipped] *= -1
@@ -68,14 +72,18 @@ def blend(data: Dataset, network: Circuit) -> tuple[Circuit, np.ndarray]:
 
 
 class _Search:
-    def __init__(self, terms: Terms, likelihood: Likelihood, pool: list[Rule]) -> None:
+    def __init__(
+        self, terms: Terms, likelihood: Likelihood, pool: list[Rule], kept: Sequence[Rule] = ()
+    ) -> None:
+        self._kept = tuple(kept)
         self._terms, self._likelihood, self._pool = terms, likelihood, pool
         self._pool_truth = self._truth(pool)
         # Naming one of more candidate tests takes more evidence.
         self._price = math.log(max(len(terms.costs), 8))
 
     def within(self, budget: Budget) -> _Fit:
-        empty = self._fitted((), np.zeros((1, self._likelihood.n_scores)), iterations=100)
+        zero = np.zeros((1 + len(self._kept), self._likelihood.n_scores))
+        empty = self._fitted(self._kept, zero, iterations=100)
         if not len(self._terms.costs):
             return empty
         self._price *= self._strictness(empty)
@@ -108,15 +116,15 @@ class _Search:
     def _strictness(self, empty: _Fit) -> float:
         """The share of the full price to charge. Few rows can give only weak evidence, so they
         pay less, unless a pilot at the full price finds next to nothing but noise."""
-        unexplained = self._grow(empty, Budget(_PILOT_RULES)).loss / empty.loss
+        unexplained = self._grow(empty, Budget(len(self._kept) + _PILOT_RULES)).loss / empty.loss
         return min(0.4, math.sqrt(self._likelihood.n_rows) / 110) + 0.35 * unexplained**6
 
     def _thin(self, empty: _Fit, most_rules: float) -> _Fit:
         """Start from all the network's rules, since some are good only in each other's company."""
         start = np.pad(empty.weights, ((0, len(self._pool)), (0, 0)))
-        fit = self._fitted(tuple(self._pool), start, iterations=30)
-        while len(fit.rules) > most_rules:
-            fit = self._without_weakest(fit, max(1, len(fit.rules) // 5))
+        fit = self._fitted((*self._kept, *self._pool), start, iterations=30)
+        while len(fit.rules) > max(most_rules, len(self._kept)):
+            fit = self._without_weakest(fit, max(1, (len(fit.rules) - len(self._kept)) // 5))
         return fit
 
     def _grow(self, fit: _Fit, budget: Budget) -> _Fit:
@@ -140,6 +148,9 @@ class _Search:
         fresh = grown(self._terms, near.gradient, near.curvature, RIDGE)
         candidates = self._pool + fresh
         gains = np.concatenate([near.gains(self._pool_truth), near.gains(self._truth(fresh))])
+        for index, rule in enumerate(self._pool):
+            if ban := self._terms.ban(rule):
+                gains[index] *= not ban & ban_on(-self._pool_truth[index] @ near.gradient[0])
         for index in np.argsort(self._charges(candidates) - gains, kind="stable"):
             rule = candidates[index]
             if self._terms.cost(rule) <= room and rule not in tried and rule not in fit.rules:
@@ -151,7 +162,7 @@ class _Search:
     ) -> _Fit:
         rules, weights = list(fit.rules), fit.weights.copy()
         scores = scores_of(fit.design, weights)
-        for index in range(len(rules)) if only is None else only:
+        for index in range(len(self._kept), len(rules)) if only is None else only:
             scores -= scores_of(fit.design[None, index + 1], weights[None, index + 1])
             others = sum(map(self._terms.cost, rules[:index] + rules[index + 1 :]))
             rules[index], weights[index + 1] = improved(
@@ -170,7 +181,7 @@ class _Search:
     def _prune(self, fit: _Fit, most_rules: float = math.inf, down_to: float = 0) -> _Fit:
         """Drop the rules that do not earn their price, and as many more as `most_rules` needs.
         Stop early at `down_to` literals."""
-        while self._literals(fit) > down_to:
+        while self._literals(fit) > down_to and len(fit.rules) > len(self._kept):
             smaller = self._without_weakest(fit, 1)
             if len(fit.rules) <= most_rules and self._objective(smaller) > self._objective(fit):
                 break
@@ -179,12 +190,20 @@ class _Search:
 
     def _without_weakest(self, fit: _Fit, count: int) -> _Fit:
         near = Quadratic(self._likelihood, fit.design, fit.weights, RIDGE)
-        kept, weights = near.without_weakest(self._charges(fit.rules), count)
+        kept, weights = near.without_weakest(self._charges(fit.rules), count, len(self._kept))
         return self._fitted(tuple(compress(fit.rules, kept)), weights)
 
     def _fitted(self, rules: tuple[Rule, ...], start: np.ndarray, iterations: int = 10) -> _Fit:
         design = design_of(self._truth(rules))
-        return _Fit(rules, design, *self._likelihood.fit(design, start, RIDGE, iterations))
+        bans, active = [0, *map(self._terms.ban, rules)], np.ones(len(design), bool)
+        weights, loss = self._likelihood.fit(design, start, RIDGE, iterations)
+        # A rule whose weight goes against a trend gets none, and the others are fitted again.
+        while wrong := [at for at, ban in enumerate(bans) if ban and ban & ban_on(weights[at, 0])]:
+            active[wrong], weights[wrong] = False, 0
+            weights[active], loss = self._likelihood.fit(
+                design[active], weights[active], RIDGE, iterations
+            )
+        return _Fit(rules, design, weights, loss)
 
     def _truth(self, rules: Sequence[Rule]) -> np.ndarray:
         truth = np.empty((len(rules), self._likelihood.n_rows), np.float32)

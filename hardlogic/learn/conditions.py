@@ -37,8 +37,8 @@ def comparisons(
 
 
 def plain_conditions(column: Column, values: np.ndarray) -> list[Condition]:
-    """The tests that need no bounds and split these values: categories, and "is missing"."""
-    conditions: list[Condition] = []
+    """The tests that need no bounds and split these values: categories, codes and "is missing"."""
+    conditions: list[Condition] = [OneOf(column.name, (code,)) for code in column.codes]
     if column.kind != "number":
         rows = np.bincount(values[values >= 0], minlength=len(column.choices))
         commonest = np.sort(np.argsort(-rows, kind="stable")[:_MOST_CATEGORIES])

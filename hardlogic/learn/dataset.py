@@ -1,7 +1,7 @@
 """Training rows: typed values and class positions."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -21,6 +21,9 @@ class Dataset:
     labels: np.ndarray
     columns: tuple[Column, ...]
     values: Values
+    # A user's own thresholds, and +1 or −1 for a column that must be increasing or decreasing.
+    cuts: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    trends: Mapping[str, int] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -55,6 +58,11 @@ class Dataset:
     @property
     def usable(self) -> list[Column]:
         return [column for column in self.columns if column.name in self.values]
+
+    def in_order(self, column: Column) -> np.ndarray:
+        """A column's values, with NaN for its special codes."""
+        values = self.values[column.name]
+        return np.where(np.isin(values, column.codes), np.nan, values) if column.codes else values
 
     def take(self, rows: np.ndarray) -> "Dataset":
         values = {name: column[rows] for name, column in self.values.items()}

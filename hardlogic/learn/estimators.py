@@ -10,10 +10,12 @@ from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from .._errors import InputError, excerpt, note
+from .._knowledge import Knowledge
 from ..table.cells import as_words
 from ..table.frames import as_cells, as_table, has_names
 from ..table.labels import Label
 from .dataset import Dataset
+from .guided import guided
 from .learner import Learner
 from .options import Options
 
@@ -24,6 +26,7 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
     max_rules: int | Literal["auto"] | None
     max_literals: int | None
     positive: Label | None
+    knowledge: Knowledge | None = None
     random_state: int | np.random.RandomState | None
     verbose: bool
 
@@ -44,7 +47,7 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
         plain = tuple(label.item() if isinstance(label, np.generic) else label for label in classes)
         data = Dataset.of(table, target, plain, labels, positive=self.positive)
 
-        self.model_ = self._learner(data).model()
+        self.model_ = guided(self._learner(data), self.knowledge).model()
         self.classes_, self.n_features_in_ = classes, len(table.names)
         if has_names(X):
             self.feature_names_in_ = np.array(table.names, object)

@@ -17,7 +17,7 @@ _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.2, 4000
 
 
 class Learner(ABC):
-    family: ClassVar[str]
+    family: ClassVar[str] = ""
 
     def __init__(self, data: Dataset, options: Options) -> None:
         self._data, self._options = data, options
@@ -42,8 +42,7 @@ class Learner(ABC):
         """A model of these rows, and the family's own metadata."""
 
     def _metadata(self, model: Model, details: dict[str, Any]) -> dict[str, Any]:
-        data, options = self._data, self._options
-        truth = model.circuit.truth(data.values, data.n_rows)
+        options = self._options
         metadata = {
             "hardlogic": __version__,
             "family": self.family,
@@ -51,10 +50,18 @@ class Learner(ABC):
             "options": {
                 name: getattr(options, name) for name in ("max_rules", "max_literals", "compact")
             },
-            "rows": data.n_rows,
-            "class_rows": np.bincount(data.labels),
-            "rule_rows": np.count_nonzero(truth, axis=1),
+            **counts(model, self._data),
             **details,
         }
         # Through JSON, so that NumPy's numbers become plain and a loaded model has the same.
         return json.loads(json.dumps(metadata, default=lambda numbers: numbers.tolist()))
+
+
+def counts(model: Model, data: Dataset) -> dict[str, Any]:
+    """The training rows in all, per class, and per rule that holds."""
+    truth = model.circuit.truth(data.values, data.n_rows)
+    return {
+        "rows": data.n_rows,
+        "class_rows": np.bincount(data.labels).tolist(),
+        "rule_rows": np.count_nonzero(truth, axis=1).tolist(),
+    }

@@ -7,6 +7,7 @@ import numpy as np
 
 from .head import Likelihood, shrinkage
 from .terms import Rule, Terms, rule_of
+from .trends import ban_on
 
 # A changed rule may want other points, so each change is tried at these multiples of them.
 _MULTIPLES = np.array([1.0, 0.7, 1.4])
@@ -39,6 +40,8 @@ def improved(
     change = np.stack(changes, axis=1, dtype=np.float64)
     penalty = ridge * shrinkage(weights).sum(axis=1)
 
+    banned = terms.bans & ban_on(weight[0])
+
     @cache
     def sums(rule: Rule) -> tuple[np.ndarray, np.ndarray]:
         return terms.sums(rule, change)
@@ -53,7 +56,7 @@ def improved(
             alone, extended = sums(rest)
             if rest:
                 yield value(alone, terms.cost(rest)), rest
-            values = value(extended, terms.cost(rest) + terms.costs)
+            values = np.where(banned, np.inf, value(extended, terms.cost(rest) + terms.costs))
             yield values.min(), rule_of([*rest, terms.candidate(int(values.argmin()))])
             if dropped is not None and (edits := list(terms.other_sets(dropped))):
                 indices, directions = np.array(edits).T
@@ -86,6 +89,7 @@ def grown(terms: Terms, gradient: np.ndarray, curvature: np.ndarray, ridge: floa
             sums = terms.sums(rule, amounts)[1] if rule else everywhere
             pull = np.maximum(direction * sums[:, :width], 0)
             gains = (pull**2 / (sums[:, width:] + ridge)).sum(axis=1)
+            gains[terms.bans & ban_on(-direction) > 0] = 0
             if gains.max() <= reached * 1.01:
                 break
             rule, reached = rule_of([*rule, terms.candidate(int(gains.argmax()))]), gains.max()

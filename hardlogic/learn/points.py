@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..model.circuit import Circuit, trimmed
+from ..model.circuit import Circuit
 from ..model.model import Model
+from ..model.simplify import simplify
 from .dataset import Dataset
 from .head import Likelihood, design_of, scores_of
 
@@ -14,8 +15,17 @@ _SCALES = (10, 100, 1000, 10_000)
 _ROUNDING_LOSS = 1e-3
 
 
-def rounded_model(data: Dataset, circuit: Circuit, weights: np.ndarray) -> Model:
-    """A simplified model, strongest rule first. `weights` are `(1 + rules, scores)`, base first."""
+def rounded_model(data: Dataset, circuit: Circuit, weights: np.ndarray, kept: int = 0) -> Model:
+    """A simplified model, strongest rule first. The first `kept` rules stay even at 0 points."""
+    model = with_points(data, circuit, weights)
+    if not kept:
+        return _strongest_first(model.simplify())
+    rules = [index for index, points in enumerate(model.rule_points) if index < kept or any(points)]
+    return _strongest_first(_picked(replace(model, circuit=simplify(circuit)), rules))
+
+
+def with_points(data: Dataset, circuit: Circuit, weights: np.ndarray) -> Model:
+    """`weights` are `(1 + rules, scores)`, base first."""
     likelihood = Likelihood(data)
     design = design_of(circuit.truth(data.values, data.n_rows))
     if likelihood.n_scores > 1:
@@ -33,7 +43,7 @@ def rounded_model(data: Dataset, circuit: Circuit, weights: np.ndarray) -> Model
         if abs(mean_loss(points / scale) - exact) <= _ROUNDING_LOSS:
             break
     base, *rule_points = (tuple(row) for row in points.astype(int).tolist())
-    model = Model(
+    return Model(
         target=data.target,
         classes=data.classes,
         positive=data.positive,
@@ -43,15 +53,18 @@ def rounded_model(data: Dataset, circuit: Circuit, weights: np.ndarray) -> Model
         offsets=(0,) * len(base),
         scale=scale,
     )
-    return _strongest_first(model.simplify())
 
 
 def _strongest_first(model: Model) -> Model:
     """Two classes: from most for to most against. More: grouped by the favoured class."""
-    points, circuit = model.rule_points, model.circuit
+    points = model.rule_points
     order = sorted(range(len(points)), key=lambda i: (np.argmax(points[i]), -max(points[i])))
+    return _picked(model, order)
+
+
+def _picked(model: Model, rules: list[int]) -> Model:
     return replace(
         model,
-        circuit=trimmed(circuit.columns, circuit.nodes, [circuit.outputs[i] for i in order]),
-        rule_points=tuple(points[i] for i in order),
+        circuit=model.circuit.only([model.circuit.outputs[index] for index in rules]),
+        rule_points=tuple(model.rule_points[index] for index in rules),
     )

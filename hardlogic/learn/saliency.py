@@ -28,14 +28,17 @@ class Quadratic:
         own_share = np.clip(1 - imitated / (overlap[:, 0] + 1e-9), 1e-3, 1)
         return (pull**2 / (own_share[:, None] * stiffness + self._ridge)).sum(axis=1) / 2
 
-    def without_weakest(self, charges: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    def without_weakest(
+        self, charges: np.ndarray, count: int, fixed: int
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Remove `count` rules one by one, each the least worth its charge, letting the others
-        make up for it (optimal brain surgeon). Returns which rules stay, and the new weights."""
+        make up for it (optimal brain surgeon). The first `fixed` rules are spared. Returns which
+        rules stay, and the new weights."""
         stiffness = (self._design @ self.curvature.T + self._ridge) / np.diag(self._gram)[:, None]
         inverse, weights = np.linalg.inv(self._gram), self._weights.copy()
         kept = np.ones(len(charges), bool)
         for _ in range(count):
-            rules = np.flatnonzero(kept)
+            rules = np.flatnonzero(kept)[fixed:]
             rise = (weights**2 * stiffness).sum(axis=1)[rules + 1] / np.diag(inverse)[rules + 1]
             weakest = rules[np.argmin(rise / charges[rules])]
             shift = inverse[:, weakest + 1] / inverse[weakest + 1, weakest + 1]

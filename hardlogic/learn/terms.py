@@ -5,17 +5,20 @@ over from the network. A *rule* is the AND of some terms.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import or_
 
 import numpy as np
 from scipy.sparse import csc_array
 
 from rns_jax import quantile_bounds
 
-from ..model.circuit import AtLeast, Builder, Circuit, signed
+from ..model.circuit import AtLeast, Builder, Circuit
 from ..table.columns import Column
 from ..table.conditions import OPPOSITE, Compare, Condition, Missing, OneOf, holds
 from .conditions import plain_conditions, thresholds
 from .dataset import Dataset
+from .trends import condition_ban, mirrored, output_ban
 
 Rule = tuple[int, ...]
 
@@ -30,15 +33,16 @@ class Terms:
 
     Attributes:
         costs: Each candidate's printed literals.
+        bans: Each candidate's ban; see `trends`.
     """
 
     def __init__(self, data: Dataset) -> None:
         self._data, self._builder = data, Builder(data.columns)
-        self._known: dict[int, tuple[np.ndarray, int]] = {}
+        self._known: dict[int, tuple[np.ndarray, int, int]] = {}
         self._tests: list[tuple[Condition, bool]] = []
         runs, cells, start = [], [], 0
         for column in data.usable:
-            cell, tests = _cells_and_runs(column, data.values[column.name])
+            cell, tests = _cells_and_runs(column, data)
             for test, negated, low, high in tests:
                 self._tests.append((test, negated))
                 runs.append((start + low, start + high))
@@ -47,6 +51,11 @@ class Terms:
         self._low, self._high = np.array(runs, np.intp).reshape(-1, 2).T
         self._negated = np.array([negated for _, negated in self._tests], bool)
         self.costs = np.array([1 + (no and isinstance(test, Compare)) for test, no in self._tests])
+        columns = self._builder.columns
+        bans = (condition_ban(test, columns[test.column], data.trends) for test, _ in self._tests)
+        self.bans = np.array(
+            [mirrored(ban) if no else ban for ban, no in zip(bans, self._negated, strict=True)], int
+        )
         self._equalities: dict[str, list[int]] = {}
         for index, (test, negated) in enumerate(self._tests):
             if isinstance(test, OneOf) and not negated:
@@ -97,16 +106,19 @@ class Terms:
 
     def rules_of(self, network: Circuit) -> list[Rule]:
         """A network's outputs as rules. An OR becomes its negation, which a head reads as well."""
-        renamed = [0]
-        for node in network.nodes:
-            renamed.append(self._builder.add(node, renamed))
         rules = []
-        for output in network.outputs:
-            literal = signed(output, renamed)
+        for literal in self._builder.adopt(network):
             node = self._builder.node(literal)
             parts = node.inputs if isinstance(node, AtLeast) and node.is_and else (literal,)
             rules.append(rule_of([term for part in parts for term in self._terms_of(part)]))
-        return [rule for rule in dict.fromkeys(rules) if rule]
+        return [rule for rule in dict.fromkeys(rules) if self.cost(rule)]
+
+    def unopened(self, rules: Circuit) -> list[Rule]:
+        """Each output as a rule of one term, with just its function."""
+        return [(literal,) for literal in self._builder.adopt(rules)]
+
+    def ban(self, rule: Rule) -> int:
+        return reduce(or_, (self._lookup(term)[2] for term in rule), 0)
 
     def truth(self, rule: Rule) -> np.ndarray:
         packed = np.full(-(-self._data.n_rows // 8), 255, np.uint8)
@@ -131,11 +143,15 @@ class Terms:
         test = self._tests[index][0]
         return test.values if isinstance(test, OneOf) else ()
 
-    def _lookup(self, term: int) -> tuple[np.ndarray, int]:
+    def _lookup(self, term: int) -> tuple[np.ndarray, int, int]:
         if term not in self._known:
             alone = self._builder.finish([term])
             truth = alone.truth(self._data.values, self._data.n_rows)[0]
-            self._known[term] = np.packbits(truth), alone.n_literals
+            self._known[term] = (
+                np.packbits(truth),
+                alone.n_literals,
+                output_ban(alone, self._data.trends),
+            )
         return self._known[term]
 
     def _terms_of(self, literal: int) -> list[int]:
@@ -151,6 +167,8 @@ class Terms:
         if literal > 0 or not isinstance(node, Compare | OneOf):
             return literal
         column = self._builder.columns[node.column]
+        if column.codes:
+            return literal
         complete = not holds(Missing(column.name), column, self._data.values[column.name]).any()
         if isinstance(node, Compare):
             opposite = add(Compare(node.column, OPPOSITE[node.op], node.value))
@@ -168,15 +186,16 @@ def rule_of(terms: Sequence[int]) -> Rule:
 
 
 def _cells_and_runs(
-    column: Column, values: np.ndarray
+    column: Column, data: Dataset
 ) -> tuple[np.ndarray, list[tuple[Condition, bool, int, int]]]:
     """Each row's cell, and the tests as (condition, negated, first cell, cell after the last)."""
     tests: list[tuple[Condition, bool, int, int]] = []
+    values, ordered = data.values[column.name], data.in_order(column)
     cell, n_cells = np.zeros(len(values), np.intp), 1
     plain = plain_conditions(column, values)
     if column.kind == "number":
         count = int(np.clip(len(values) // _ROWS_PER_BOUND, 10, _MOST_BOUNDS))
-        cuts = thresholds(values, quantile_bounds(values, count))
+        cuts = data.cuts.get(column.name) or thresholds(ordered, quantile_bounds(ordered, count))
         cell, n_cells = np.searchsorted(cuts, values), len(cuts) + 1
         for negated in (False, True) if plain else (False,):
             for above, cut in enumerate(cuts, 1):

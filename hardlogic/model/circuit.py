@@ -53,6 +53,10 @@ class Circuit:
         """`(outputs, rows)`, from typed values."""
         return truth(self, values, n_rows)
 
+    def only(self, outputs: Sequence[int]) -> "Circuit":
+        """The part behind some of its literals."""
+        return trimmed(self.columns, self.nodes, outputs)
+
     def conditions(self) -> "Circuit":
         """A circuit whose outputs are this one's conditions: the inputs of a hardware export."""
         tests = tuple(node for node in self.nodes if isinstance(node, Condition))
@@ -184,6 +188,13 @@ class Builder:
         if isinstance(node, Parity):
             return self.parity(inputs)
         return self.at_least(node.count, inputs, node.weights)
+
+    def adopt(self, circuit: Circuit) -> list[int]:
+        """Add all of a circuit, and return the literals of its outputs."""
+        renamed = [0]
+        for node in circuit.nodes:
+            renamed.append(self.add(node, renamed))
+        return [signed(output, renamed) for output in circuit.outputs]
 
     def finish(self, outputs: Sequence[int]) -> Circuit:
         """The nodes that reach these outputs, numbered in the order in which they are read."""

@@ -10,7 +10,7 @@ from .._disk import PathLike, write_atomically
 from .._errors import InputError
 from ..table.columns import finite
 from ..table.labels import Label, check_labels
-from .circuit import AtLeast, Circuit, Values, trimmed, whole
+from .circuit import AtLeast, Circuit, Values, whole
 from .evaluation import totals
 from .simplify import simplify
 
@@ -178,6 +178,16 @@ class Model:
 
         return export(self, to, path, options)
 
+    def refit(self, table: Any, labels: Any = None) -> "Model":
+        """The same rules, in the same order, with points fitted to these rows.
+
+        Args:
+            labels: One for each row, or a column's name. The default is the table's target column.
+        """
+        from ..learn.refit import refit
+
+        return refit(self, table, labels)
+
     def simplify(self) -> "Model":
         """A model with the same points on every possible row, in a text that is no longer."""
         circuit = simplify(self.circuit)
@@ -194,7 +204,7 @@ class Model:
         rules = {literal: points for literal, points in rules.items() if points.any()}
         return replace(
             self,
-            circuit=simplify(trimmed(circuit.columns, circuit.nodes, list(rules))),
+            circuit=simplify(circuit.only(list(rules))),
             rule_points=tuple(tuple(points.tolist()) for points in rules.values()),
             base=tuple(base.tolist()),
             # These counts belong to the old rules.

@@ -6,7 +6,7 @@ from .._literals import cell_text, number, quote
 from .._literals import literal as value_text
 from ..table.columns import Column
 from ..table.conditions import GRID, Compare, Condition, Missing, Ramp
-from .circuit import AtLeast, Circuit, Parity, signed
+from .circuit import AtLeast, Circuit, Parity
 from .model import Model
 from .tokens import VERSION, name_text
 
@@ -61,9 +61,9 @@ class Printer:
         for node, name in self._named.items():
             yield f"let {name} = {self._body(self._defined(node))[0]}"
 
-    def names(self, renamed: Sequence[int]) -> dict[str, int]:
-        """What each name stands for, after the nodes have become the literals `renamed`."""
-        return {name: signed(self._defined(node), renamed) for node, name in self._named.items()}
+    def names(self) -> dict[str, int]:
+        """The literal that each name stands for."""
+        return {name: self._defined(node) for node, name in self._named.items()}
 
     def expression(self, literal: int) -> str:
         return self._text(literal)[0]

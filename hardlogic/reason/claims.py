@@ -43,10 +43,9 @@ def parse_claim(text: str, model: Model) -> Implication | Trend:
 
 
 def _implication(cursor: Cursor, model: Model) -> Implication:
-    builder, renamed = Builder(model.circuit.columns), [0]
-    for node in model.circuit.nodes:
-        renamed.append(builder.add(node, renamed))
-    names = Printer(model.circuit).names(renamed)
+    builder, gates = Builder(model.circuit.columns), Printer(model.circuit).names()
+    literals = builder.adopt(model.circuit.only(list(gates.values())))
+    names = dict(zip(gates, literals, strict=True))
     start, premise = cursor.peek(), parse_expression(cursor, builder, names)
     if builder.is_graded(premise):
         raise cursor.error("a claim's condition must be true or false, and a ramp is graded", start)

@@ -7,6 +7,7 @@ import numpy as np
 from rns_jax import PAPER, Config
 
 from ..._errors import InputError
+from ..._knowledge import Knowledge
 from ...table.labels import Label
 from ..dataset import Dataset
 from ..estimators import Classifier
@@ -23,6 +24,7 @@ class RNSClassifier(Classifier):
             most 50 rules, and None the most accurate one.
         max_literals: At most this many printed literals in all.
         positive: With two classes, the one that points count towards. The default is the rarer.
+        knowledge: Rules, cuts, special codes and trends that are known; see `Knowledge`.
         config: An `rns_jax.Config`, or "paper" for `rns_jax.PAPER`. The default suits the network
             to the table's size.
         compact: False keeps the trained network as it is, with its own head rounded to points.
@@ -48,6 +50,7 @@ class RNSClassifier(Classifier):
         max_rules: int | Literal["auto"] | None = "auto",
         max_literals: int | None = None,
         positive: Label | None = None,
+        knowledge: Knowledge | None = None,
         config: Config | Literal["paper"] | None = None,
         compact: bool = True,
         random_state: int | np.random.RandomState | None = 0,
@@ -56,6 +59,7 @@ class RNSClassifier(Classifier):
         self.max_rules = max_rules
         self.max_literals = max_literals
         self.positive = positive
+        self.knowledge = knowledge
         self.config = config
         self.compact = compact
         self.random_state = random_state

@@ -1,0 +1,40 @@
+"""What a user knows before training."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+
+from .model.model import Model
+
+
+@dataclass(frozen=True, kw_only=True)
+class Knowledge:
+    """Pass this to any estimator as `knowledge`.
+
+    Attributes:
+        keep: Rules in the text form's syntax, or models, whose rules all stay as they are. Only
+            their points are learned. They count towards the budget.
+        start: Rules or models to start from, which training may change or drop.
+        cuts: For a column, the only thresholds that learned rules may use, with > and <=.
+        codes: For a column, numbers that stand outside its order, such as −7 for "does not apply".
+        increasing: Columns whose rise must never lower the points of the positive class.
+        decreasing: Columns whose rise must never raise them.
+
+    Examples:
+        >>> knowledge = Knowledge(keep=["age <= 25"], codes={"debt": [-7]}, increasing=["debt"])
+    """
+
+    keep: Sequence[str | Model] = ()
+    start: Sequence[str | Model] = ()
+    cuts: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    codes: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    increasing: Sequence[str] = ()
+    decreasing: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        for name in ("keep", "start", "increasing", "decreasing"):
+            given = getattr(self, name)
+            items = (given,) if isinstance(given, str | Model) else tuple(given)
+            object.__setattr__(self, name, items)
+
+    def __bool__(self) -> bool:
+        return any(getattr(self, part.name) for part in fields(self))
