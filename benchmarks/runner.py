@@ -75,8 +75,9 @@ def _machine() -> str:
     cpuinfo = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", cpuinfo.read_text() if cpuinfo.exists() else "")
     device = jax.devices()[0]
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return (
-        f"{os.cpu_count()} cores of {model[1] if model else platform.machine()}, "
+        f"{cores} core{'s' * (cores != 1)} of {model[1] if model else platform.machine()}, "
         f"{'no GPU' if device.platform == 'cpu' else device.device_kind}, "
         f"Python {platform.python_version()}, JAX {version('jax')}"
     )

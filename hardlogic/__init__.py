@@ -13,13 +13,17 @@ from .model.model import Model
 
 if TYPE_CHECKING:
     from . import train
+    from .learn.dbnet.estimator import DBNetClassifier
+    from .learn.lukasiewicz.estimator import LukasiewiczClassifier
     from .learn.rns.estimator import RNSClassifier
 
 __all__ = [
     "Circuit",
+    "DBNetClassifier",
     "DataWarning",
     "InputError",
     "Knowledge",
+    "LukasiewiczClassifier",
     "Model",
     "RNSClassifier",
     "__version__",

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import flax.linen as nn
 import jax
 import numpy as np
 
@@ -42,7 +43,8 @@ TOYS = {
 
 def recipes(toy: Toy) -> dict[str, Recipe]:
     paper = Recipe(net=nets.toy(toy.width), epochs=_EPOCHS, batch_size=len(toy.x))
-    return {"paper": paper, "ours": replace(paper, ours=True)}
+    clauses = nn.Sequential([dbnets.Clauses(8), dbnets.WeightedVotes(2, most=3)])
+    return {"paper": paper, "ours": replace(paper, net=clauses, ours=True, literal_cost=0.01)}
 
 
 def cases(data: Path) -> Iterator[Case]:
@@ -64,9 +66,10 @@ def measure(name: str, recipe_name: str, seeds: int) -> Record:
         monitor="val_accuracy",
         maximize=True,
     )
+    state = result.state if recipe.ours else result.best_state
 
     def program(member: int) -> hardlogic.Circuit:
-        variables: Any = jax.tree.map(lambda leaf: leaf[member], result.best_state.params)
+        variables: Any = jax.tree.map(lambda leaf: leaf[member], state.params)
         return hardlogic.lower(dbnets.to_gates(recipe.net, variables, len(toy.names)), toy.names)
 
     programs = [program(member) for member in range(seeds)]
@@ -77,7 +80,7 @@ def measure(name: str, recipe_name: str, seeds: int) -> Record:
         "seeds": seeds,
         "right": int(sum(right)),
         "median_epochs": float(np.median(result.best_epoch)),
-        "program": str(programs[0]),
+        "program": str(programs[int(np.argmax(right))]),
     }
 
 
@@ -92,14 +95,17 @@ def section(records: list[Record]) -> str:
         )
         for r in records
     ]
-    programs = {r["toy"]: r["program"] for r in records}
+    programs = {f"{r['toy']}, {r['recipe']}": r["program"] for r in records}
     return "\n\n".join(
         [
             "## ∂𝔹 nets: the toy problems",
-            f"Each seed trains on all rows, for at most {_EPOCHS:,} epochs, and keeps the first "
-            "weights that get the most rows right. What is checked is the printed program.",
-            table(("problem", "recipe", "right on every row", "median epochs", "all right"), rows),
-            "The programs of seed 0 have one line for a t-shirt, then one for a coat:",
+            f"Each seed trains on all rows for {_EPOCHS:,} epochs. The paper's net keeps the first "
+            "weights that get the most rows right. Our recipe, eight `Clauses` with a cost for "
+            "each literal, keeps the last. What is checked is the printed program.",
+            table(
+                ("problem", "recipe", "right on every row", "best epoch, median", "all right"), rows
+            ),
+            "The first right programs, each ending with a line for a t-shirt and one for a coat:",
             *(f"```text\n# {toy}\n{program}\n```" for toy, program in programs.items()),
         ]
     )

@@ -1,0 +1,63 @@
+"""Łukasiewicz neural networks in JAX and Flax. With integer parameters, a network is a formula.
+
+Implements "Łukasiewicz Neural Networks Extended: Residual Architectures and Crystallization
+Strategies for Interpretable Rule Extraction" by C. Leandro.
+"""
+
+from ._approximation import Approximation, approximate, similarity
+from ._connectives import conjunction, disjunction, implication, negation, neuron, psi
+from ._crystallization import (
+    crisp_crystallize,
+    progressive_crystallize,
+    representation_error,
+    smooth_crystallize,
+)
+from ._extraction import to_formula, to_gates
+from ._formula import Formula, truth_table
+from ._gradual import best_restart, gradual
+from ._levenberg_marquardt import levenberg_marquardt
+from ._modules import LNN, LukasiewiczLayer, ResidualBlock
+from ._network import Layer, forward
+from ._neurons import classify
+from ._parsing import parse
+from ._proximal import proximal
+from ._pruning import prune
+from ._rewriting import decompose, simplify
+from ._straight_through import straight_through
+from ._synthesis import from_formula
+
+__all__ = [
+    "LNN",
+    "Approximation",
+    "Formula",
+    "Layer",
+    "LukasiewiczLayer",
+    "ResidualBlock",
+    "approximate",
+    "best_restart",
+    "classify",
+    "conjunction",
+    "crisp_crystallize",
+    "decompose",
+    "disjunction",
+    "forward",
+    "from_formula",
+    "gradual",
+    "implication",
+    "levenberg_marquardt",
+    "negation",
+    "neuron",
+    "parse",
+    "progressive_crystallize",
+    "proximal",
+    "prune",
+    "psi",
+    "representation_error",
+    "similarity",
+    "simplify",
+    "smooth_crystallize",
+    "straight_through",
+    "to_formula",
+    "to_gates",
+    "truth_table",
+]
