@@ -2,6 +2,7 @@
 
 # Imports in this package stay relative: where a user's train.py hides it, it has another name.
 from ._algorithm import Algorithm, from_optax
+from ._errors import CheckpointError
 from ._run import Result, run
 
-__all__ = ["Algorithm", "Result", "from_optax", "run"]
+__all__ = ["Algorithm", "CheckpointError", "Result", "from_optax", "run"]

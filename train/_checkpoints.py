@@ -1,6 +1,7 @@
 """Saving and resuming a run with orbax."""
 
 import hashlib
+import json
 import os
 import warnings
 from collections.abc import Mapping
@@ -12,6 +13,7 @@ import numpy as np
 import orbax.checkpoint as ocp
 
 from ._epochs import Inputs, Member, Plan
+from ._errors import CheckpointError
 
 _FORMAT = 1
 
@@ -22,10 +24,19 @@ class Checkpoints:
     """The last two checkpoints of one run, numbered by the epochs done."""
 
     def __init__(
-        self, directory: str | os.PathLike[str], plan: Plan, inputs: Inputs, members: Member
+        self,
+        directory: str | os.PathLike[str],
+        plan: Plan,
+        inputs: Inputs,
+        members: Member,
+        settings: Mapping[str, Any],
     ) -> None:
         self._directory = Path(directory).absolute()
         self._identity = _identity(plan, inputs, members)
+        # Compared as JSON text, in which a tuple equals a list and NaN equals itself.
+        self._settings = {
+            name: json.dumps(value, sort_keys=True) for name, value in settings.items()
+        }
         options = ocp.CheckpointManagerOptions(
             preservation_policy=ocp.checkpoint_managers.LatestN(2), cleanup_tmp_directories=True
         )
@@ -35,6 +46,7 @@ class Checkpoints:
         record = {
             "format": _FORMAT,
             "identity": self._identity,
+            "settings": self._settings,
             "history": {name: values.tolist() for name, values in history.items()},
         }
         items = ocp.args.Composite(
@@ -71,7 +83,7 @@ class Checkpoints:
             history = {name: np.array(rows, np.float32) for name, rows in record["history"].items()}
             return done, jax.tree.unflatten(structure, leaves), history
         if damaged:
-            raise ValueError(
+            raise CheckpointError(
                 f"every checkpoint in {self._directory} is damaged; remove them to start again"
             ) from damaged[max(damaged)]
         return 0, fresh, {}
@@ -85,17 +97,23 @@ class Checkpoints:
 
     def _check(self, record: Mapping[str, Any]) -> None:
         if record.get("format") != _FORMAT:
-            raise ValueError(
+            raise CheckpointError(
                 f"the checkpoint in {self._directory} has format {record.get('format')}, "
                 f"and this version reads format {_FORMAT}"
             )
-        saved = record["identity"]
-        differing = [name for name, value in self._identity.items() if saved.get(name) != value]
+        differing = _differing(record.get("settings", {}), self._settings)
+        differing += [
+            name for name in _differing(record["identity"], self._identity) if name not in differing
+        ]
         if differing:
-            raise ValueError(
+            raise CheckpointError(
                 f"the checkpoint in {self._directory} is of a run that differs in: "
                 f"{', '.join(differing)}. Use another folder, or the same settings"
             )
+
+
+def _differing(saved: Mapping[str, Any], ours: Mapping[str, Any]) -> list[str]:
+    return [name for name in {**ours, **saved} if saved.get(name) != ours.get(name)]
 
 
 def _storable(members: Member) -> dict[str, jax.Array]:

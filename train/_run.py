@@ -1,8 +1,9 @@
 """The host side of a run: arguments, history, progress and checkpoints."""
 
 import os
+import time
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from numbers import Integral
@@ -15,6 +16,7 @@ from tqdm.auto import tqdm
 
 from ._algorithm import Algorithm, Hyper
 from ._epochs import Evaluate, Inputs, Member, Plan, advance, count_rows, start
+from ._errors import CheckpointError
 
 # About this many steps run between two returns to the host.
 _STEPS_PER_CALL = 256
@@ -59,9 +61,12 @@ def run(
     monitor: str | None = None,
     maximize: bool = False,
     patience: int | None = None,
+    time_limit: float | None = None,
     progress: bool = False,
     checkpoint: str | os.PathLike[str] | None = None,
     checkpoint_every: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    on_resume: Callable[[int], None] | None = None,
 ) -> Result:
     """Train with whole epochs inside `jit` and `lax.scan`, and with members side by side.
 
@@ -81,10 +86,19 @@ def run(
             and otherwise to "loss" if there is a patience.
         maximize: Whether higher values of that metric are better.
         patience: Stop a member after this many epochs without a new best.
+        time_limit: Stop at the first return to the host this many seconds after the start.
+            Some epochs always run.
         progress: Show a progress bar on standard error.
         checkpoint: A folder to save into, and to resume from if it holds this run.
         checkpoint_every: Epochs between saves. Defaults to a few hundred steps' worth.
+        settings: Values that JSON can hold, which a checkpoint must match as well. The code of
+            `algorithm` cannot be compared, so put here whatever else shapes it.
+        on_resume: Called with the number of steps already done, if a checkpoint is restored.
+
+    Raises:
+        CheckpointError: The checkpoint is of another run, or wholly damaged.
     """
+    deadline = time.monotonic() + (np.inf if time_limit is None else time_limit)
     _check_counts(
         epochs=epochs, batch_size=batch_size, patience=patience, checkpoint_every=checkpoint_every
     )
@@ -107,11 +121,13 @@ def run(
         if checkpoint is not None:
             from ._checkpoints import Checkpoints  # orbax is slow to import
 
-            saver = Checkpoints(checkpoint, plan, inputs, members)
+            saver = Checkpoints(checkpoint, plan, inputs, members, settings or {})
             stack.callback(saver.close)
             done, members, history = saver.restore(members)
             if done > epochs:
-                raise ValueError(f"the checkpoint has {done} epochs, but epochs={epochs}")
+                raise CheckpointError(f"the checkpoint has {done} epochs, but epochs={epochs}")
+            if done and on_resume is not None:
+                on_resume(done * (count_rows(data) // batch_size))
         resumed_from = done
         bar = tqdm(total=epochs, initial=done, unit="epoch", leave=False, disable=not progress)
         stack.enter_context(bar)
@@ -126,6 +142,8 @@ def run(
                 saver.save(done, members, history)
             bar.set_postfix(_latest(history), refresh=False)
             bar.update(ran)
+            if time.monotonic() >= deadline:
+                break
     return _result(members, history, resumed_from)
 
 
