@@ -15,6 +15,9 @@ from ._operators import as_float, uniform_max, uniform_min
 Ties = Literal["inputs", "connections"]
 _Arrays = tuple[jax.Array, ...]
 
+# Two digits in this base fill the 24 bits that float32 holds exactly.
+_BASE = 2**12
+
 
 def select_logic(
     x: ArrayLike,
@@ -108,14 +111,37 @@ def _ties(fan_in: jax.Array, n_inputs: int, ties: Ties) -> jax.Array | int:
     return n_inputs if ties == "inputs" else jnp.maximum(fan_in, 1)
 
 
+def _count(x: jax.Array, c: jax.Array, passing: jax.Array) -> jax.Array:
+    """How many connected inputs differ from `passing`, the value that decides nothing."""
+    # Operands are 0 and ±1, so the product is exact at any matmul precision.
+    return (c.sum(axis=0) - x @ (c * passing)) / 2
+
+
+def _count_in_pairs(x: jax.Array, c: jax.Array, passing: jax.Array) -> jax.Array:
+    """`_count` in half the multiply-adds: two neurons are the two digits of one float."""
+    neurons = c.shape[1]
+    half = -(-neurons // 2)
+
+    def paired(array: jax.Array) -> jax.Array:
+        return array[:, :half] + _BASE * jnp.pad(array[:, half:], ((0, 0), (0, neurons % 2)))
+
+    counts = jnp.zeros((len(x), neurons), x.dtype)
+    for first in range(0, len(c), _BASE - 1):  # so that no count overflows its digit
+        part = slice(first, first + _BASE - 1)
+        agreement = jnp.matmul(x[:, part], paired((c * passing)[part]), precision="highest")
+        both = (paired(c[part].sum(axis=0, keepdims=True)) - agreement) / 2
+        high = jnp.floor(both / _BASE)
+        counts += jnp.concatenate([both - _BASE * high, high[:, : neurons - half]], axis=1)
+    return counts
+
+
 def _forward(
     x: jax.Array, c: jax.Array, n: jax.Array, op: jax.Array, ties: Ties, free_polarity: bool
 ) -> tuple[jax.Array, _Arrays]:
     chex.assert_rank([x, c, n, op], [2, 2, 2, 1])
-    fan_in = c.sum(axis=0)
-    # Operands are 0 and ±1, so the product is exact at any matmul precision.
-    deciding = (fan_in - op * (x @ (c * n))) / 2
-    return jnp.where(deciding == 0, op, -op), (x, c, n, op, fan_in, deciding)
+    # Pairs need all of float32's digits, which would keep an accelerator off its fast units.
+    deciding = jax.lax.platform_dependent(x, c, op * n, cpu=_count_in_pairs, default=_count)
+    return jnp.where(deciding == 0, op, -op), (x, c, n, op, c.sum(axis=0), deciding)
 
 
 def _backward(ties: Ties, free_polarity: bool, saved: _Arrays, gradient: jax.Array) -> _Arrays:
@@ -123,17 +149,22 @@ def _backward(ties: Ties, free_polarity: bool, saved: _Arrays, gradient: jax.Arr
     # Rows that decide a neuron argue for dropping a literal, the others for adding one.
     drop = jnp.where(deciding > 0, gradient / jnp.maximum(deciding, 1), 0)
     add = jnp.where(deciding == 0, gradient / _ties(fan_in, x.shape[-1], ties), 0)
-    x_drop, x_add = x.T @ drop, x.T @ add
+    # A row of ones brings the sums over rows along. It also makes XLA lay xᵀ out in memory,
+    # without which its CPU product takes up to twice as long.
+    ones = jnp.ones(len(x), x.dtype)
+    columns = jnp.vstack([x.T, ones])
+    dropped, added = columns @ drop, columns @ add
+    x_drop, x_add = dropped[:-1], added[:-1]
     # Each share, summed over the rows in which the literal has the deciding value.
-    deciding_drop = (drop.sum(axis=0) - op * n * x_drop) / 2
-    deciding_add = (add.sum(axis=0) - op * n * x_add) / 2
+    deciding_drop = (dropped[-1] - op * n * x_drop) / 2
+    deciding_add = (added[-1] - op * n * x_add) / 2
 
     d_c = -2 * op * jnp.where(c > 0, deciding_drop, deciding_add)
     d_n = (x_add if free_polarity else c * x_add) - c * op * n * deciding_drop
     d_x = (drop / 2 + add) @ (c * n).T - x * (drop @ (op * c).T) / 2
     # (min − max) / 2 is −1 for mixed literals, 0 for unanimous ones and +1 for none at all.
     spread = (deciding == 0).astype(x.dtype) + (deciding == fan_in).astype(x.dtype) - 1
-    return d_x, d_c, d_n, jnp.sum(gradient * spread, axis=0)
+    return d_x, d_c, d_n, ones @ (gradient * spread)
 
 
 @partial(jax.custom_vjp, nondiff_argnums=(4, 5))

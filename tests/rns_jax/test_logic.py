@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from rns_jax import select_logic, select_logic_direct
+from rns_jax._logic import _count, _count_in_pairs
 
 FORMS = [select_logic, select_logic_direct]
 
@@ -72,6 +73,18 @@ def test_half_precision_inputs_are_counted_exactly():
     x = jax.numpy.ones(1001, "bfloat16").at[0].set(-1)
     ones = jax.numpy.ones((1001, 1), "bfloat16")
     assert select_logic(x, ones, ones, ones[0]).tolist() == [-1]
+
+
+@pytest.mark.parametrize(("inputs", "neurons"), [(3, 1), (4095, 6), (4096, 7), (8200, 6)])
+def test_counting_in_pairs_is_exact_up_to_every_input(inputs, neurons):
+    rng = np.random.default_rng(0)
+    x, c, n, _ = random_layer(rng, (8,), inputs, neurons)
+    x[0], x[1] = 1, -1
+    c[:, ::3] = n[:, ::3] = 1
+    expected = ((x[:, :, None] != n) * c).sum(axis=1)
+    assert expected.max() == inputs
+    for count in (_count, _count_in_pairs):
+        np.testing.assert_array_equal(jax.jit(count)(x, c, n), expected)
 
 
 @pytest.mark.parametrize("form", FORMS)
