@@ -47,6 +47,8 @@ def check_hard_equivalent(
         Traceback (most recent call last):
         AssertionError: the soft form gives ...
     """
+    if not isinstance(subject, nn.Module | tuple | list):
+        raise ValueError(f"subject must be a layer or net, or a pair (soft, hard), not {subject!r}")
     if not shapes or (isinstance(subject, nn.Module) and len(shapes) > 1):
         raise ValueError("give the shape of a row: one for a net, or one for each argument")
     if rows < 1 or draws < 1:

@@ -1,6 +1,7 @@
 """Layers without weights."""
 
 import math
+from numbers import Integral
 
 import flax.linen as nn
 import jax
@@ -10,7 +11,7 @@ from jax.typing import ArrayLike
 from ._bits import harden
 from ._hard import hard_and, hard_count_hot, hard_majority, hard_or
 from ._layer import Layer, check_sizes
-from ._soft import soft_and, soft_count_hot, soft_dropout, soft_majority, soft_or
+from ._soft import check_rate, soft_and, soft_count_hot, soft_dropout, soft_majority, soft_or
 
 
 class WithNegations(Layer):
@@ -82,6 +83,7 @@ class Dropout(Layer):
     flip: bool = True
 
     def soft(self, x: jax.Array) -> jax.Array:
+        check_rate(self.rate)
         if not self.has_rng("dropout"):
             return x
         return soft_dropout(self.make_rng("dropout"), x, self.rate, flip=self.flip)
@@ -98,13 +100,24 @@ class Reshape(nn.Module):
 
     def __call__(self, x: ArrayLike) -> jax.Array:
         check_sizes(self, "axes")
+        if not _is_shape(self.shape):
+            raise ValueError(
+                "Reshape: shape must be a tuple of whole numbers of at least 1, of which one may "
+                f"be -1, not {self.shape!r}"
+            )
         x = jnp.asarray(x)
         size, known = math.prod(x.shape[-self.axes :]), abs(math.prod(self.shape))
-        fits = known and (size % known == 0 if -1 in self.shape else size == known)
+        fits = size % known == 0 if -1 in self.shape else size == known
         if x.ndim < self.axes or not fits:
             raise ValueError(f"cannot give the last {self.axes} axes of {x.shape} {self.shape}")
         shape = (size // known if length == -1 else length for length in self.shape)
         return x.reshape(*x.shape[: -self.axes], *shape)
+
+
+def _is_shape(shape: object) -> bool:
+    if not isinstance(shape, tuple | list) or shape.count(-1) > 1:
+        return False
+    return all(isinstance(size, Integral) and (size >= 1 or size == -1) for size in shape)
 
 
 class Patches(nn.Module):

@@ -83,6 +83,9 @@ def _symbolic(graph: Graph, equation: JaxprEqn, operands: list[Value]) -> list[V
         result = ELEMENTWISE[name](graph, *operands)
     elif name in WITH_PARAMETERS:
         result = WITH_PARAMETERS[name](graph, *operands, **equation.params)
+        if name == "dot_general" and dtype.kind == "b":
+            # A sum of Booleans is their OR.
+            result = graph.positive(result)
     else:
         raise ValueError("use logic, sums with whole weights, comparisons and indexing instead")
     _check_fits(result, dtype)

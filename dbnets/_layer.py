@@ -36,7 +36,9 @@ _READING: ContextVar[HardReading | None] = ContextVar("reading", default=None)
 def hard_reading() -> Iterator[HardReading]:
     token = _READING.set(reading := HardReading())
     try:
-        yield reading
+        # A jit inside the net cannot tell the readings apart, and would reuse the other's trace.
+        with jax.disable_jit():
+            yield reading
     finally:
         _READING.reset(token)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from ._forms import Forms, Graph
 
@@ -14,12 +15,15 @@ def as_forms(value: Value) -> Forms:
     return value if isinstance(value, Forms) else Forms.constant(value)
 
 
+def _are_bits(value: Value) -> bool:
+    least, most = as_forms(value).bounds()
+    return bool(np.all(least >= 0) and np.all(most <= 1))
+
+
 def _bits(value: Value) -> Forms:
-    forms = as_forms(value)
-    least, most = forms.bounds()
-    if np.any(least < 0) or np.any(most > 1):
+    if not _are_bits(value):
         raise ValueError("it has gates only for bits, but is applied to counts")
-    return forms
+    return as_forms(value)
 
 
 def _minus(graph: Graph, a: Value, b: Value) -> Forms:
@@ -52,7 +56,19 @@ def _differ(graph: Graph, a: Value, b: Value) -> Forms:
 def _product(graph: Graph, a: Value, b: Value) -> Forms:
     if not isinstance(b, Forms):
         return as_forms(a).times(b)
-    return _and(graph, a, b) if isinstance(a, Forms) else b.times(a)
+    if not isinstance(a, Forms):
+        return b.times(a)
+    bit, other = (a, b) if _are_bits(a) else (b, a)
+    return _and(graph, bit, other) if _are_bits(other) else _gated(graph, _bits(bit), other)
+
+
+def _gated(graph: Graph, bit: Forms, count: Forms) -> Forms:
+    """`bit · count`, as an AND of the bit with each term of the count."""
+    shape = np.broadcast_shapes(bit.shape, count.shape)
+    terms = count.broadcast(shape).matrix.tocoo()
+    both = _and(graph, bit.broadcast(shape).take(terms.row), Forms.of_nodes(terms.col))
+    entries = (terms.data, (terms.row, np.arange(terms.nnz)))
+    return Forms(sparse.csr_array(entries, (terms.shape[0], terms.nnz)) @ both.matrix, shape)
 
 
 def _remainder(graph: Graph, a: Value, b: Value) -> Forms:
@@ -65,7 +81,9 @@ def choice(graph: Graph, which: Forms, *cases: Value) -> Forms:
     if len(cases) != 2:
         raise ValueError("it has gates only for a choice between two")
     no, yes = cases
-    return _product(graph, which, yes).plus(_product(graph, which.negation(), no))
+    chosen = _product(graph, which, yes).plus(_product(graph, which.negation(), no))
+    # Only one of the two terms is ever 1, but the bounds of their sum do not show it.
+    return graph.positive(chosen) if _are_bits(no) and _are_bits(yes) else chosen
 
 
 def _sum(x: Forms, axes: tuple[int, ...]) -> Forms:

@@ -127,7 +127,11 @@ def soft_threshold(t: ArrayLike, v: ArrayLike) -> jax.Array:
 
 def soft_dropout(key: jax.Array, x: ArrayLike, rate: float, *, flip: bool = True) -> jax.Array:
     """Negate each bit with probability `rate`, or without `flip` set it to 0. For training only."""
-    if not isinstance(rate, jax.core.Tracer) and not 0 <= rate <= 1:
-        raise ValueError(f"the dropout rate must be in [0, 1], not {rate}")
+    check_rate(rate)
     x = soft_bits(x)
     return jnp.where(jax.random.bernoulli(key, rate, x.shape), 1 - x if flip else 0, x)
+
+
+def check_rate(rate: float) -> None:
+    if not isinstance(rate, jax.core.Tracer) and not 0 <= rate <= 1:
+        raise ValueError(f"the dropout rate must be in [0, 1], not {rate}")
