@@ -10,12 +10,13 @@ from .model.circuit import Circuit
 from .model.files import load
 from .model.lowering import lower
 from .model.model import Model
+from .table.files import read_table
 
 if TYPE_CHECKING:
     from . import train
     from .learn.dbnet.estimator import DBNetClassifier
     from .learn.lukasiewicz.estimator import LukasiewiczClassifier
-    from .learn.rns.estimator import RNSClassifier
+    from .learn.rns.estimator import RNSClassifier, RNSRegressor
 
 __all__ = [
     "Circuit",
@@ -26,9 +27,11 @@ __all__ = [
     "LukasiewiczClassifier",
     "Model",
     "RNSClassifier",
+    "RNSRegressor",
     "__version__",
     "load",
     "lower",
+    "read_table",
     "train",
 ]
 
@@ -37,6 +40,7 @@ _ESTIMATORS = {
     "DBNetClassifier": "dbnet",
     "LukasiewiczClassifier": "lukasiewicz",
     "RNSClassifier": "rns",
+    "RNSRegressor": "rns",
 }
 
 

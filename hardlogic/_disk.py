@@ -3,7 +3,10 @@
 import os
 import secrets
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from ._errors import InputError
 
@@ -42,24 +45,31 @@ def check_writable(path: PathLike) -> None:
 
 
 def write_atomically(path: PathLike, content: bytes) -> None:
+    with writing_atomically(path) as file:
+        file.write(content)
+
+
+@contextmanager
+def writing_atomically(path: PathLike) -> Iterator[BinaryIO]:
     """Leave either the old file or the whole new one, whatever happens."""
     check_writable(path)
+    # A device or a pipe must not be replaced.
+    special = Path(path).exists() and not Path(path).is_file()
     try:
-        if Path(path).exists() and not Path(path).is_file():
-            Path(path).write_bytes(content)  # a device or a pipe must not be replaced
-        else:
-            _replace(Path(path).resolve(), content)
+        with Path(path).open("wb") if special else _replacing(Path(path).resolve()) as file:
+            yield file
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from error
 
 
-def _replace(target: Path, content: bytes) -> None:
+@contextmanager
+def _replacing(target: Path) -> Iterator[BinaryIO]:
     temporary = target.with_name(f".hardlogic-{secrets.token_hex(6)}.tmp")
     try:
         with temporary.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, temporary)
-            file.write(content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         temporary.replace(target)

@@ -19,6 +19,8 @@ class Config:
         negation: Whether the first layer may negate its inputs.
         hcc: Whether a neuron may read only neurons of the other operator.
         bias: Whether the head has a bias.
+        sparse_head: Let the head read a neuron as 0 in its usual state (a false AND, a true OR),
+            and not as ±1. With a bias, which it needs, that allows the same functions.
         ties: See `select_logic`.
         free_polarity: See `select_logic`.
         initial_connections: Mean connections per neuron at the start.
@@ -33,6 +35,7 @@ class Config:
         decay_every: Cut the rate by 10% after this many epochs. None gives cosine decay.
         operator_rate: The operators' rate as a multiple of the others'. 0 freezes them.
         clip: Keep the latent weights within ±1.
+        dropout: The share of neurons that a sparse head does not see in a training step.
         l2: Weight of the head's squared norm in the loss.
         connection_penalty: Loss per connection.
     """
@@ -41,6 +44,7 @@ class Config:
     negation: bool = True
     hcc: bool = True
     bias: bool = True
+    sparse_head: bool = True
     ties: Ties = "connections"
     free_polarity: bool = True
     initial_connections: float = 2.0
@@ -54,6 +58,7 @@ class Config:
     decay_every: int | None = None
     operator_rate: float = 0.0
     clip: bool = True
+    dropout: float = 0.0
     l2: float = 1e-5
     connection_penalty: float = 3e-6
 
@@ -73,6 +78,8 @@ class Config:
             amount = getattr(self, name)
             if not isinstance(amount, Real) or not 0 <= float(amount) < math.inf:
                 raise ValueError(f"{name} must be a finite number of at least 0, not {amount!r}")
+        if not 0 <= self.dropout < 1:
+            raise ValueError(f"dropout must be at least 0 and below 1, not {self.dropout!r}")
         for name, choices in (("ties", get_args(Ties)), ("binning", get_args(Binning))):
             if getattr(self, name) not in choices:
                 raise ValueError(f"{name} must be one of {choices}, not {getattr(self, name)!r}")
@@ -81,6 +88,7 @@ class Config:
 PAPER = Config(
     widths=(128, 128),
     bias=False,
+    sparse_head=False,
     ties="inputs",
     free_polarity=False,
     binning="random",

@@ -1,5 +1,6 @@
 """The whole network: bounds, logic layers and the head."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,6 +15,8 @@ from ._operators import as_float
 
 Variables = Mapping[str, Any]
 
+_MASKS = 8
+
 
 class RNS(nn.Module):
     """A rule network: ±1 conditions in, class scores out.
@@ -22,7 +25,7 @@ class RNS(nn.Module):
     layer) and, if the network is given numbers, `bounds` (see `LearnedBounds`).
 
     Attributes:
-        n_classes: Number of scores.
+        n_classes: Number of scores. With 1, `loss` treats it as a regression.
         config: The widths and switches.
 
     Examples:
@@ -57,8 +60,21 @@ class RNS(nn.Module):
         )
 
     def __call__(self, x: ArrayLike, numbers: ArrayLike | None = None) -> jax.Array:
-        """Class scores, `(..., n_classes)`. The arguments are those of `rules`."""
-        return self.head(self.rules(x, numbers))
+        """Class scores, `(..., n_classes)`. The arguments are those of `rules`. Dropout acts only
+        when `apply` is given `rngs={"dropout": key}`."""
+        z, rate = self.rules(x, numbers), self.config.dropout
+        if not (self.config.sparse_head and self.config.bias):
+            return self.head(z)
+        # Otherwise every weight of a rare rule would also act as a bias.
+        z += jax.lax.stop_gradient(self.logic[-1].operators())
+        if rate and self.has_rng("dropout"):
+            # Rows share a few masks, since random numbers are slow on a CPU.
+            groups = math.gcd(_MASKS, z.size // z.shape[-1])
+            kept = jax.random.bernoulli(
+                self.make_rng("dropout"), 1 - rate, (groups, 1, z.shape[-1])
+            )
+            z = (z.reshape(groups, -1, z.shape[-1]) * kept / (1 - rate)).reshape(z.shape)
+        return self.head(z)
 
     def rules(self, x: ArrayLike, numbers: ArrayLike | None = None) -> jax.Array:
         """The last logic layer's ±1 outputs.

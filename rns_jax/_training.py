@@ -1,5 +1,6 @@
 """The loss and the optimizer."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import chex
@@ -18,33 +19,46 @@ def loss(
     x: ArrayLike,
     labels: ArrayLike,
     numbers: ArrayLike | None = None,
+    *,
+    key: jax.Array | None = None,
+    hyper: Mapping[str, Any] | None = None,
 ) -> jax.Array:
-    """Mean cross-entropy, plus the L2 and connection penalties of `net.config`.
+    """Mean cross-entropy or half the squared error, plus the L2 and connection penalties.
 
     Args:
         net: The network.
         variables: What `net.init` returned.
         x: Conditions, ±1, shape `(rows, conditions)`.
-        labels: Class indices, `(rows,)`.
+        labels: Class indices, `(rows,)`, or numbers for a net with one score.
         numbers: See `RNS.rules`.
+        key: For dropout.
+        hyper: Values of `l2` and `connection_penalty` in place of the config's. They may be traced.
     """
-    scores: Any = net.apply(variables, x, numbers)
+    scores: Any = net.apply(variables, x, numbers, rngs={} if key is None else {"dropout": key})
+    hyper = hyper or {}
     chex.assert_shape(jnp.asarray(labels), scores.shape[:-1])
-    total = optax.softmax_cross_entropy_with_integer_labels(scores, jnp.asarray(labels)).mean()
-    total += net.config.l2 * jnp.sum(variables["params"]["head"]["kernel"] ** 2)
-    if net.config.connection_penalty:
+    if net.n_classes == 1:
+        total = optax.l2_loss(scores[..., 0], jnp.asarray(labels)).mean()
+    else:
+        total = optax.softmax_cross_entropy_with_integer_labels(scores, jnp.asarray(labels)).mean()
+    total += hyper.get("l2", net.config.l2) * jnp.sum(variables["params"]["head"]["kernel"] ** 2)
+    if net.config.connection_penalty or "connection_penalty" in hyper:
         connections = sum(layer.connections.sum() for layer in wirings(net, variables))
-        total += net.config.connection_penalty * connections
+        total += hyper.get("connection_penalty", net.config.connection_penalty) * connections
     return total
 
 
-def optimizer(config: Config, steps_per_epoch: int) -> optax.GradientTransformation:
-    """Adam with the schedule, operator rate and clipping of `config`."""
+def optimizer(
+    config: Config, steps_per_epoch: int, hyper: Mapping[str, Any] | None = None
+) -> optax.GradientTransformation:
+    """Adam with the schedule, operator rate and clipping of `config`. A `learning_rate` in `hyper`
+    takes the place of the config's, and may be traced."""
+    first = (hyper or {}).get("learning_rate", config.learning_rate)
     if config.decay_every is None:
-        rate = optax.cosine_decay_schedule(config.learning_rate, config.epochs * steps_per_epoch)
+        decay = optax.cosine_decay_schedule(1.0, config.epochs * steps_per_epoch)
     else:
         steps = config.decay_every * steps_per_epoch
-        rate = optax.exponential_decay(config.learning_rate, steps, 0.9, staircase=True)
+        decay = optax.exponential_decay(1.0, steps, 0.9, staircase=True)
 
     def constrain(path: Any, update: jax.Array, weight: jax.Array) -> jax.Array:
         name = path[-1].key
@@ -55,6 +69,6 @@ def optimizer(config: Config, steps_per_epoch: int) -> optax.GradientTransformat
         return update
 
     return optax.chain(
-        optax.adam(rate),
+        optax.adam(lambda step: first * decay(step)),
         optax.stateless(lambda updates, params: jax.tree.map_with_path(constrain, updates, params)),
     )

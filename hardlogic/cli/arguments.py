@@ -3,14 +3,17 @@
 import argparse
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import fields
 from typing import Any
 
 from .._version import __version__
 from ..export import TARGETS
 from ..model.model import TIME_LIMIT
+from ..table.files import Reading
+from ..table.inference import TYPES
 
 _MODEL = "a model: the JSON file or the text form"
-_TABLE = "a CSV file with a header row, gzipped or not"
+_TABLE = "a CSV, TSV, xlsx, Parquet, ARFF or JSON Lines file, or - for standard input"
 _OUT = "a file to write instead of standard output"
 _LABELS = "the column of labels (default: as in training)"
 
@@ -31,11 +34,16 @@ def parser() -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         for positional, meaning in positionals.items():
             sub.add_argument(positional, metavar=positional.upper(), help=meaning)
+        if "table" in positionals:
+            _reading(
+                sub.add_argument_group("reading the table (by default, as it shows)").add_argument
+            )
         return sub.add_argument
 
     option = command("fit", "learn a model from a table", table=_TABLE)
     option("--target", required=True, metavar="COLUMN", help="the column to predict")
     option("-o", "--output", required=True, metavar="MODEL", help="the JSON file to write")
+    option("--task", choices=["classify", "regress"], default="classify", help="what to predict")
     option("--family", choices=["rns", "dbnet", "lnn"], default="rns", help="the kind of network")
     option("--graded", action="store_true", help="with lnn: read numbers as ramps, not as bounds")
     option(
@@ -46,9 +54,22 @@ def parser() -> argparse.ArgumentParser:
         help="at most N rules; auto (the default) for a readable model; none for the most accurate",
     )
     option("--max-literals", type=int, metavar="N", help="at most N literals in all")
+    option("--max-rule-length", type=int, metavar="N", help="at most N literals in a rule")
+    option("--time-limit", type=float, metavar="S", help="stop searching after about S seconds")
     option("--seed", type=int, default=0, metavar="N", help="the random seed (default 0)")
     option("--ignore", action="append", default=[], metavar="COLUMN", help="leave a column out")
     option("--positive", metavar="CLASS", help="the class that points favour (default: the rarer)")
+    option("--tune", choices=["f1"], help="tune the decision for macro F1")
+    _pairs(
+        option,
+        "--cost",
+        "CLASS=N",
+        float,
+        "the cost of getting a row of this class wrong (default 1)",
+    )
+    _pairs(option, "--type", "COLUMN=TYPE", _type, f"read a column as one of: {', '.join(TYPES)}")
+    option("--weights", metavar="COLUMN", help="the column of row weights")
+    option("--checkpoint", metavar="DIR", help="save training here, and resume it from here")
 
     _knowledge(option)
 
@@ -98,18 +119,36 @@ def parser() -> argparse.ArgumentParser:
     option("--table", metavar="NAME", help="for SQL: the table to read (default: data)")
     option("--keep", action="append", metavar="COLUMN", help="for SQL: copy a column")
     option("--name", metavar="NAME", help="for C and Verilog: the prefix (default: hardlogic)")
+
+    option = command("report", "write one HTML page about a model", model=_MODEL, table=_TABLE)
+    option("-o", "--output", required=True, metavar="OUT", help="the HTML file to write")
+    option("--target", metavar="COLUMN", help=_LABELS)
     return root
 
 
+def _reading(option: Option) -> None:
+    option("--separator", metavar="C", help="the character between cells, or tab")
+    option("--encoding", metavar="NAME", help="the text encoding, such as cp1250")
+    option("--header", type=int, metavar="LINE", help="the header's line, or 0 if there is none")
+    option("--sheet", metavar="NAME", help="a workbook's sheet")
+    option("--decimal", choices=[".", ","], metavar=".|,", help="the decimal mark")
+    option("--dates", choices=["dmy", "mdy"], help="the order in a date such as 01/02/2024")
+    option("--missing", action="append", default=[], metavar="WORD", help='a word for "missing"')
+
+
+def reading_of(arguments: argparse.Namespace) -> Reading:
+    return Reading(**{field.name: getattr(arguments, field.name) for field in fields(Reading)})
+
+
 def _knowledge(option: Option) -> None:
-    def repeated(flag: str, metavar: str, meaning: str, **more: Any) -> None:
-        option(flag, action="append", default=[], metavar=metavar, help=meaning, **more)
+    def repeated(flag: str, metavar: str, meaning: str) -> None:
+        option(flag, action="append", default=[], metavar=metavar, help=meaning)
 
     repeated("--keep-rule", "RULE", "a rule that the model must have")
     repeated("--start-rule", "RULE", "a rule to start from, which may change")
     repeated("--start-from", "MODEL", "start from all the rules of a model")
-    repeated("--cuts", "COLUMN=N,N", "the only thresholds for a column", type=_column_numbers)
-    repeated("--codes", "COLUMN=N,N", "numbers outside a column's order", type=_column_numbers)
+    _pairs(option, "--cuts", "COLUMN=N,N", _numbers, "the only thresholds for a column")
+    _pairs(option, "--codes", "COLUMN=N,N", _numbers, "numbers outside a column's order")
     repeated("--increasing", "COLUMN", "a rise in this column must never lower the points")
     repeated("--decreasing", "COLUMN", "a rise in this column must never raise the points")
 
@@ -120,14 +159,23 @@ def _solving(option: Option) -> None:
     option("--json", action="store_true", help="print JSON")
 
 
-def _column_numbers(text: str) -> tuple[str, list[float]]:
-    name, _, numbers = text.rpartition("=")
-    with suppress(ValueError):
-        if name:
-            return name, [float(number) for number in numbers.split(",")]
-    raise argparse.ArgumentTypeError(
-        f"expected a column and numbers, as in age=18,65, not {text!r}"
-    )
+def _pairs(option: Option, flag: str, form: str, read: Callable[[str], Any], meaning: str) -> None:
+    def pair(text: str) -> tuple[str, Any]:
+        name, _, value = text.rpartition("=")
+        with suppress(ValueError):
+            if name:
+                return name, read(value)
+        raise argparse.ArgumentTypeError(f"expected {form} ({meaning}), not {text!r}")
+
+    option(flag, action="append", default=[], type=pair, metavar=form, help=meaning)
+
+
+def _numbers(text: str) -> list[float]:
+    return [float(number) for number in text.split(",")]
+
+
+def _type(text: str) -> str:
+    return TYPES[TYPES.index(text)]
 
 
 def _rule_limit(text: str) -> int | str | None:

@@ -7,8 +7,9 @@ from dataclasses import asdict
 from .._errors import InputError
 from ..model.files import load
 from ..model.model import Model
-from ..table.files import read_records, read_table
-from .csv_output import write_rows
+from ..table.doubts import quietly
+from .csv_output import Writer
+from .inputs import table_for
 from .output import check_output, emit
 
 
@@ -22,7 +23,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _one_row(model: Model, arguments: Namespace) -> None:
-    table, row = read_table(arguments.table), arguments.row
+    table, row = table_for(model, arguments), arguments.row
     found = model.explain(
         table, row, change=arguments.change, to=arguments.to, time_limit=arguments.time_limit
     )
@@ -35,15 +36,18 @@ def _one_row(model: Model, arguments: Namespace) -> None:
 
 
 def _every_row(model: Model, arguments: Namespace) -> None:
-    table, records = read_records(arguments.table)
+    table = table_for(model, arguments)
     top = 3 if arguments.top is None else arguments.top
     reasons, top = model.reasons(table, top), min(top, model.n_rules)
     header = ["prediction"]
     header += [f"{part}_{rank + 1}" for rank in range(top) for part in ("reason", "points")]
     rows: list[list[str | float]] = []
-    for label, found in zip(model.predict(table).tolist(), reasons, strict=True):
-        rows.append([str(label)])
+    with quietly():
+        predictions = model.predict(table).tolist()
+    for label, found in zip(predictions, reasons, strict=True):
+        rows.append([str(label) if model.classes else label])
         for rule, holds, points in found:
             rows[-1] += [rule if holds else f"not ({rule})", points]
         rows[-1] += [""] * (len(header) - len(rows[-1]))
-    write_rows(table, records, arguments.keep or (), header, rows, arguments.output)
+    with Writer(arguments.keep or (), header).to(arguments.output) as write:
+        write(table, rows)

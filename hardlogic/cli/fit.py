@@ -2,7 +2,9 @@
 
 import sys
 from argparse import Namespace
+from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,36 +14,63 @@ from .._knowledge import Knowledge
 from ..learn.dataset import Dataset
 from ..learn.families import learner_of
 from ..learn.options import Options
+from ..learn.streaming import dataset_of, sampled, with_points_of_all
 from ..model.files import load
+from ..table.columns import Column
 from ..table.conditions import Missing, holds
-from ..table.files import read_table
-from ..table.labels import classes_of_cells, labelled_rows
+from ..table.layout import Expected
+from .inputs import chunks_of
 from .output import check_output, emit, say
 
 
 def run(arguments: Namespace) -> None:
-    if arguments.graded and arguments.family != "lnn":
-        raise InputError("--graded needs --family lnn")
-    options = Options(
-        max_rules=arguments.max_rules,
-        max_literals=arguments.max_literals,
-        seed=arguments.seed,
-        graded=arguments.graded,
-        progress=sys.stderr.isatty(),
-    )
+    options, knowledge, target = _options(arguments), _knowledge(arguments), arguments.target
     check_output(arguments.output, arguments.table)
-    knowledge, data = _knowledge(arguments), _read(arguments)
-    _describe(data)
+    with chunks_of(arguments, Expected(target=target)) as chunks:
+        table, n_rows = sampled(chunks, target, options.seed)
+        streamed = table.n_rows < n_rows
+        data = dataset_of(
+            table,
+            target,
+            regress=arguments.task == "regress",
+            positive=arguments.positive,
+            types=dict(arguments.type) | dict.fromkeys(arguments.ignore, "ignored"),
+            weights=arguments.weights,
+        )
+        del table
+        _describe(data)
 
-    # JAX is imported only now, so that bad input is refused at once.
-    from ..learn.guided import guided
+        # JAX is imported only now, so that bad input is refused at once.
+        from ..learn.compile_cache import use_compile_cache
+        from ..learn.guided import guided
 
-    learner = guided(learner_of(arguments.family)(data, options), knowledge)
-    estimate, model = learner.estimate(), learner.model()
+        use_compile_cache()
+        learner = guided(learner_of(arguments.family)(data, options), knowledge)
+        learner.claim_checkpoint()
+        model, estimate = learner.model(), learner.estimate()
+        # New points could go against a trend.
+        if streamed and not (knowledge.increasing or knowledge.decreasing):
+            say(f"The rules come from a sample. Fitting their points to all {n_rows:,} rows.")
+            model = with_points_of_all(model, data, chunks, arguments.weights)
     replace(model, metadata=model.metadata | {"estimate": estimate}).save(arguments.output)
 
     emit(f"Saved {model.n_rules} rules with {model.n_literals} literals to {arguments.output}\n")
     emit(_estimate_text(estimate))
+
+
+def _options(arguments: Namespace) -> Options:
+    if arguments.graded and arguments.family != "lnn":
+        raise InputError("--graded needs --family lnn")
+    if arguments.tune and arguments.cost:
+        raise InputError("give either --tune or --cost")
+    same = ("max_rules", "max_literals", "max_rule_length", "time_limit", "seed", "graded")
+    return Options(
+        **{name: getattr(arguments, name) for name in same},
+        tune=arguments.tune or dict(arguments.cost) or None,
+        checkpoint=None if arguments.checkpoint is None else Path(arguments.checkpoint),
+        on_resume=lambda step: say(f"resumed from step {step}"),
+        progress=sys.stderr.isatty(),
+    )
 
 
 def _knowledge(arguments: Namespace) -> Knowledge:
@@ -65,39 +94,39 @@ def _estimate_text(estimate: dict[str, Any] | None) -> str:
     from scipy.stats import binomtest
 
     if estimate is None:
-        return "There are too few rows to estimate its accuracy.\n"
-    rows, accuracy = estimate["rows"], estimate["accuracy"]
-    low, high = binomtest(round(rows * accuracy), rows).proportion_ci(method="wilson")
-    auc = "" if estimate["auc"] is None else f", AUC {estimate['auc']:.3f}"
+        return "There were too few rows, or too little time, to estimate its accuracy.\n"
+    rows = estimate["rows"]
+    if "accuracy" in estimate:
+        low, high = binomtest(round(rows * estimate["accuracy"]), rows).proportion_ci(
+            method="wilson"
+        )
+        figures = (
+            f"accuracy {estimate['accuracy']:.3f} (95% interval {low:.2f} to {high:.2f}), "
+            f"macro F1 {estimate['macro_f1']:.3f}"
+        )
+    else:
+        figures = f"RMSE {estimate['rmse']:.4g}, MAE {estimate['mae']:.4g}"
+    for key, name in (("auc", "AUC"), ("r2", "R²")):
+        figures += "" if estimate.get(key) is None else f", {name} {estimate[key]:.3f}"
     return (
-        f"Estimate from {rows:,} held-out rows: accuracy {accuracy:.3f} "
-        f"(95% interval {low:.2f} to {high:.2f}), macro F1 {estimate['macro_f1']:.3f}{auc}\n"
+        f"Estimate from {rows:,} held-out rows: {figures}\n"
         "That is the score of a fit without those rows. The saved model is fitted on all rows.\n"
     )
 
 
-def _read(arguments: Namespace) -> Dataset:
-    table, target = read_table(arguments.table), arguments.target
-    for name in arguments.ignore:
-        table.position(name)
-    classes, labels = classes_of_cells(table.cells(target))
-    table, labels = labelled_rows(table, target, labels)
-    return Dataset.of(
-        table,
-        target,
-        classes,
-        labels,
-        positive=arguments.positive,
-        ignore=arguments.ignore,
-        names=[name for name in table.names if name != target],
-    )
-
-
 def _describe(data: Dataset, most: int = 40) -> None:
-    say(f"Learning {excerpt(data.target)} ({len(data.classes)} classes) from {data.n_rows:,} rows:")
+    what = f"{len(data.classes)} classes" if data.classes else "a number"
+    say(f"Learning {excerpt(data.target)} ({what}) from {data.n_rows:,} rows:")
     for column in data.usable[:most]:
-        kind = f"{len(column.categories):,} categories" if column.categories else column.kind
         gaps = np.sum(holds(Missing(column.name), column, data.values[column.name]))
-        say(f"  {excerpt(column.name)}: {kind}" + (f", {gaps:,} missing" if gaps else ""))
-    if len(data.usable) > most:
-        say(f"  and {len(data.usable) - most:,} more columns")
+        say(f"  {excerpt(column.name)}: {_kind(column)}" + (f", {gaps:,} missing" if gaps else ""))
+    if rest := Counter(column.kind for column in data.usable[most:]):
+        kinds = ", ".join(f"{kind}: {count:,}" for kind, count in rest.items())
+        say(f"  and {rest.total():,} more columns ({kinds}), which `hardlogic show` lists")
+
+
+def _kind(column: Column) -> str:
+    if column.categories:
+        return f"{len(column.categories):,} categories"
+    style = f", written like {column.written}" * bool(column.written)
+    return ("date" if column.is_date else column.kind) + style

@@ -2,8 +2,10 @@
 
 import os
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 
-from .._disk import check_writable, write_atomically
+from .._disk import check_writable, writing_atomically
 from .._errors import InputError
 
 
@@ -12,16 +14,26 @@ def say(message: str) -> None:
 
 
 def emit(text: str | bytes, path: str | None = None) -> None:
-    """Write a result as UTF-8, whatever the locale, so that it can always be read back."""
-    content = text if isinstance(text, bytes) else text.encode("utf-8", "backslashreplace")
-    if path is not None:
-        write_atomically(path, content)
-    elif hasattr(sys.stdout, "buffer"):
-        sys.stdout.flush()
-        sys.stdout.buffer.write(content)
-        sys.stdout.buffer.flush()
-    else:
-        sys.stdout.write(content.decode("utf-8", "replace"))
+    with emitting(path) as write:
+        write(text)
+
+
+@contextmanager
+def emitting(path: str | None) -> Iterator[Callable[[str | bytes], None]]:
+    """Write a result in parts, as UTF-8 whatever the locale, so that it can always be read back."""
+    console = nullcontext(getattr(sys.stdout, "buffer", None))
+    with console if path is None else writing_atomically(path) as file:
+
+        def write(text: str | bytes) -> None:
+            content = text if isinstance(text, bytes) else text.encode("utf-8", "backslashreplace")
+            if file is None:
+                sys.stdout.write(content.decode("utf-8", "replace"))
+            else:
+                sys.stdout.flush()
+                file.write(content)
+                file.flush()
+
+        yield write
 
 
 def check_output(path: str | None, *inputs: str) -> None:

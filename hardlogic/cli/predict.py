@@ -1,25 +1,32 @@
 """hardlogic predict"""
 
 from argparse import Namespace
+from collections.abc import Iterator
 
 from ..model.files import load
-from ..model.model import outcome
-from ..table.files import read_records
-from .csv_output import write_rows
+from ..model.model import Model, outcome
+from ..table.cells import Table
+from .csv_output import Row, Writer
+from .inputs import chunks_of, expected_by
 from .output import check_output
 
 
 def run(arguments: Namespace) -> None:
     check_output(arguments.output, arguments.model, arguments.table)
     model = load(arguments.model)
-    table, records = read_records(arguments.table)
-    predicted, points, probabilities = outcome(model, *model.circuit.read(table))
-
-    labels = [str(label) for label in model.classes]
     header = ["prediction"]
-    header += ["points"] if len(labels) == 2 else [f"points_{label}" for label in labels]
-    header += [f"p_{label}" for label in labels]
-    points = points[:, None] if points.ndim == 1 else points
-    results = zip(predicted.tolist(), points.tolist(), probabilities.tolist(), strict=True)
-    rows = ([labels[index], *scores, *shares] for index, scores, shares in results)
-    write_rows(table, records, arguments.keep, header, rows, arguments.output)
+    header += ["points"] if len(model.base) == 1 else [f"points_{label}" for label in model.classes]
+    header += [f"p_{label}" for label in model.classes]
+    writer = Writer(arguments.keep, header)
+    with chunks_of(arguments, expected_by(model)) as chunks, writer.to(arguments.output) as write:
+        for table in chunks():
+            write(table, _rows(model, table))
+
+
+def _rows(model: Model, table: Table) -> Iterator[Row]:
+    predicted, points, probabilities = outcome(model, *model.circuit.read(table))
+    labels, points = list(map(str, model.classes)), points.reshape(table.n_rows, len(model.base))
+    for answer, scores, shares in zip(
+        predicted.tolist(), points.tolist(), probabilities.tolist(), strict=True
+    ):
+        yield [labels[answer] if labels else answer, *scores, *shares]

@@ -3,11 +3,13 @@
 from argparse import Namespace
 
 from ..model.files import load
+from .inputs import table_for
 from .output import check_output, emit
 
 
 def run(arguments: Namespace) -> None:
     check_output(arguments.output, arguments.table)
-    model = load(arguments.model).refit(arguments.table, arguments.target)
+    model = load(arguments.model)
+    model = model.refit(table_for(model, arguments), arguments.target)
     model.save(arguments.output)
     emit(f"Saved {model.n_rules} rules with new points to {arguments.output}\n")

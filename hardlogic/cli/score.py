@@ -3,32 +3,21 @@
 import json
 from argparse import Namespace
 
-import numpy as np
-
-from .._errors import InputError, excerpt, listing, note
 from ..model.files import load
-from ..model.metrics import measure
-from ..table.columns import UNSEEN
-from ..table.files import read_table
-from ..table.labels import labelled_rows, match_labels
+from ..model.metrics import measure, read_labelled
+from ..model.quality import quality
+from .inputs import table_for
 from .output import emit
 
 
 def run(arguments: Namespace) -> None:
-    model, table = load(arguments.model), read_table(arguments.table)
-    target = model.target if arguments.target is None else arguments.target
-    table, labels = labelled_rows(table, target, match_labels(table.cells(target), model.classes))
-    if unknown := int(np.sum(labels == UNSEEN)):
-        known = listing(model.classes)
-        if unknown == len(labels):
-            raise InputError(f"no label in column {excerpt(target)} is one of the model's: {known}")
-        note(f"{unknown:,} row(s) count as wrong, since their label is none of {known}")
-
-    figures = measure(model, model.circuit.read(table)[0], labels)
+    model = load(arguments.model)
+    rows = read_labelled(model, table_for(model, arguments), arguments.target)
+    figures = measure(model, *rows) | quality(model, *rows)
     if arguments.json:
         emit(json.dumps(figures) + "\n")
     else:
-        emit("".join(f"{name:<12}{_shown(value)}\n" for name, value in figures.items()))
+        emit("".join(f"{name:<17}{_shown(value)}\n" for name, value in figures.items()))
 
 
 def _shown(value: float | None) -> str:

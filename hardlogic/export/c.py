@@ -33,22 +33,18 @@ typedef struct {
 $fields
 } ${name}_row;
 
-extern const char *const ${name}_classes[${NAME}_CLASSES];
-
-/* Returns the class. Unless points is NULL, it gets ${NAME}_SCORES values. */
-int ${name}_predict(const ${name}_row *row, $points_type *points);
+$labels_declared/* Returns the $result. Unless points is NULL, it gets ${NAME}_SCORES values. */
+$result_type ${name}_predict(const ${name}_row *row, $points_type *points);
 $packed_declarations
 #ifndef ${NAME}_DECLARATIONS_ONLY
 
-const char *const ${name}_classes[${NAME}_CLASSES] = {$labels};
-
-static inline int ${name}_among(const char *text, const char *const *words) {
+${labels}static inline int ${name}_among(const char *text, const char *const *words) {
     for (; text && *words; words++)
         if (strcmp(text, *words) == 0) return 1;
     return 0;
 }
 $grades$parts
-int ${name}_predict(const ${name}_row *row, $points_type *points) {
+$result_type ${name}_predict(const ${name}_row *row, $points_type *points) {
     static const int64_t offsets[] = {$offsets};
     int64_t score[] = {$base};
     int16_t g[$n_gates];
@@ -128,11 +124,13 @@ def write(model: Model, *, name: str = "hardlogic") -> str:
         for index, start in enumerate(range(0, len(statements) or 1, _STATEMENTS_PER_FUNCTION))
     ]
     fields = [
-        f"{_TYPES[column.kind]}{c.variables[column.name]}; /* {comment(literal(column.name))} */"
+        f"{_TYPES[column.kind]}{c.variables[column.name]}; "
+        f"/* {comment(literal(column.name))}{', in days since 1970' * column.is_date} */"
         for column in circuit.tested.values()
     ]
-    beyond = ">" if model.positive == model.classes[1] else "<"
-    packed = ("", "") if circuit.graded else c_packed.write(model, name, c)
+    packed = c_packed.write(model, name, c) if model.classes and not circuit.graded else ("", "")
+    array = f"const char *const {name}_classes[{name.upper()}_CLASSES]"
+    labels = ", ".join(_string(str(label)) for label in model.classes)
     return _FILE.substitute(
         name=name,
         NAME=name.upper(),
@@ -143,17 +141,28 @@ def write(model: Model, *, name: str = "hardlogic") -> str:
         n_gates=len(c.named) + 1,
         fields=_indented(fields or ["int unused;"]),
         points_type="double" if circuit.graded else "int64_t",
-        labels=", ".join(_string(str(label)) for label in model.classes),
+        labels=f"{array} = {{{labels}}};\n\n" if labels else "",
+        labels_declared=f"extern {array};\n\n" if labels else "",
+        result="class" if labels else "prediction",
+        result_type="int" if labels else "double",
         grades=_GRADES.substitute(name=name, grid=GRID) * circuit.graded,
         parts="".join(parts),
         calls=_indented([f"{name}_part{index}(row, g, score);" for index in range(len(parts))]),
         base=", ".join(str(unit * amount) for amount in model.base),
         offsets=", ".join(str(unit * amount) for amount in model.offsets),
         division=f" / {unit}.0" * circuit.graded,
-        decision="best" if len(model.classes) > 2 else f"score[0] + offsets[0] {beyond} 0",
+        decision=_decision(c),
         packed_declarations=packed[0],
         packed=packed[1],
     )
+
+
+def _decision(c: _C) -> str:
+    model = c.model
+    if not model.classes:
+        return f"(double)score[0] / {c.circuit.unit} / {c.number(model.scale)}"
+    beyond = ">" if model.positive == model.classes[1] else "<"
+    return "best" if len(model.classes) > 2 else f"score[0] + offsets[0] {beyond} 0"
 
 
 def _indented(lines: Sequence[str]) -> str:

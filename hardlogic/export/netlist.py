@@ -113,7 +113,7 @@ def synthesise(model: Model, *, xor: bool) -> Hardware:
         weighted_sum(zip(rules, amounts, strict=True), base, width, one)
         for base, *amounts in zip(model.base, *model.rule_points, strict=True)
     ]
-    prediction = _first_largest(model, points, one)
+    prediction = _first_largest(model, points, one) if model.classes else []
     signals = [[wire.signal for wire in number] for number in (prediction, *points)]
     return Hardware(net, signals[0], signals[1:])
 

@@ -62,11 +62,15 @@ def write(model: Model) -> bytes:
     points = graph("Transpose", graph("MatMul", matrix, rules))
 
     scores = graph("Add", points, np.array(model.offsets, float))
+    if len(model.base) == 1:
+        points = graph("Squeeze", points, [1])
     if len(model.classes) == 2:
         scores = graph("Mul", scores, [float(label == model.positive) for label in model.classes])
-        points = graph("Squeeze", points, [1])
-    labels = np.array(model.classes, object if isinstance(model.classes[0], str) else None)
-    graph("Gather", labels, graph("ArgMax", scores, axis=1, keepdims=0), output="prediction")
+    labels = np.array(model.classes, object if str in map(type, model.classes) else None)
+    if model.classes:
+        graph("Gather", labels, graph("ArgMax", scores, axis=1, keepdims=0), output="prediction")
+    else:
+        graph("Div", points, float(model.scale), output="prediction")
     points_type = "DOUBLE" if circuit.graded else "INT64"
     graph.cast(points, points_type, output="points")
 
@@ -74,7 +78,11 @@ def write(model: Model) -> bytes:
         return helper.make_tensor_value_info(name, kind, ["rows", *more], doc_string=about)
 
     inputs = [
-        port(names[c.name], types.STRING if c.kind == "category" else types.DOUBLE, about=c.name)
+        port(
+            names[c.name],
+            types.STRING if c.kind == "category" else types.DOUBLE,
+            about=c.name + ", in days since 1970" * c.is_date,
+        )
         for c in columns
     ]
     outputs = [

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..model.model import Model
+from ..model.printing import scale_unit
 from ..table.conditions import GRID
 from .expressions import Language
 from .text import title
@@ -17,6 +18,13 @@ def _text(value):
     if value is None or value != value:
         return None
     return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value).strip()
+"""
+_DAYS = """
+def _days(value):
+    \"""Since 1970, of a date or its ISO text.\"""
+    if value is None or value != value or value == "":
+        return math.nan
+    return (datetime.date.fromisoformat(str(value)[:10]) - datetime.date(1970, 1, 1)).days
 """
 _GRADES = f"""
 def _clip(level):
@@ -48,7 +56,7 @@ class _Python(Language):
 def write(model: Model) -> str:
     python, circuit, unit = _Python(model), model.circuit, model.circuit.unit
     body = [
-        f"{python.variable(name)} = {_READER[column.kind]}(row[{name!r}])"
+        f"{python.variable(name)} = {'_days' if column.is_date else _READER[column.kind]}(row[{name!r}])"
         for name, column in circuit.tested.items()
     ]
     body += [f"{python.reference(number)} = {text}" for number, text in python.definitions()]
@@ -57,7 +65,11 @@ def write(model: Model) -> str:
         factor = 1 if abs(rule) in python.graded else unit
         body.append(f"    ({python.value(rule)}, {[factor * amount for amount in points]}),")
     total = "sum(value * amounts[{}] for value, amounts in rules)" + f" / {unit}" * circuit.graded
-    if len(model.classes) == 2:
+    dated = any(column.is_date for column in circuit.tested.values())
+    if not model.classes:
+        body += ["]", f"return {total.format(0)}"]
+        decision, meaning = ["return points(row) / SCALE"], "The prediction times SCALE."
+    elif len(model.classes) == 2:
         body += ["]", f"return {total.format(0)}"]
         beyond = ">" if model.positive == model.classes[1] else "<"
         decision = [f"return CLASSES[1 if points(row) {beyond} {-model.offsets[0]} else 0]"]
@@ -76,16 +88,16 @@ def write(model: Model) -> str:
             'Values are numbers, text, True or False. None and NaN are missing."""',
             "",
             f"# {title(model)}",
-            "import math",
+            "import datetime\n" * dated + "import math",
             "",
             f"CLASSES = {model.classes!r}",
             f"POSITIVE = {model.positive!r}",
-            f"SCALE = {model.scale!r}  # points per unit of log-odds",
+            f"SCALE = {model.scale!r}  # points per unit of {scale_unit(model)}",
             "\n\ndef points(row):",
             *(f"    {line}" for line in [f'"""{meaning}"""', *body]),
             "\n\ndef predict(row):",
             *(f"    {line}" for line in decision),
             "",
-            _READERS + ("\n" + _GRADES) * circuit.graded,
+            _READERS + ("\n" + _GRADES) * circuit.graded + ("\n" + _DAYS) * dated,
         ]
     )

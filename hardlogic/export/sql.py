@@ -16,6 +16,8 @@ from .text import without_nul
 DIALECTS = ("sqlite", "duckdb", "postgres")
 # PostgreSQL allows 1,664 and SQLite 2,000.
 _MOST_COLUMNS = 1600
+_DAYS = dict.fromkeys(DIALECTS, "CAST(CAST({} AS DATE) - CAST('1970-01-01' AS DATE) AS DOUBLE)")
+_DAYS["sqlite"] = "(JULIANDAY(SUBSTRING({}, 1, 10)) - JULIANDAY('1970-01-01'))"
 _BOOLEAN = (
     "CASE WHEN LOWER(CAST({0} AS TEXT)) IN ('true', '1', '1.0') THEN 1"
     " WHEN LOWER(CAST({0} AS TEXT)) IN ('false', '0', '0.0') THEN 0 END"
@@ -56,6 +58,8 @@ class _SQL(Language):
             return _BOOLEAN.format(x)
         if kind == "category":
             return f"CAST({x} AS TEXT)" + " COLLATE BINARY" * (self._dialect == "sqlite")
+        if self.circuit.tested[name].is_date:
+            return _DAYS[self._dialect].format(x)
         if self._dialect == "sqlite":
             return f"CAST(NULLIF({x}, '') AS DOUBLE)"
         # These rank NaN above every number.
@@ -103,7 +107,7 @@ def write(
     if dialect not in DIALECTS:
         raise InputError(f"there is no dialect {excerpt(dialect)}; {suggestion(dialect, DIALECTS)}")
     sql, keep = _SQL(model, dialect), list(dict.fromkeys([keep] if isinstance(keep, str) else keep))
-    points = ["points"] if len(model.classes) == 2 else [f"points_{c}" for c in model.classes]
+    points = ["points"] if len(model.base) == 1 else [f"points_{c}" for c in model.classes]
     _check(sql, dialect, keep, ["prediction", *points])
     exp, kept = sql.sqlglot.exp, [f"kept{index}" for index in range(len(keep))]
     scores = [f"score{index}" for index in range(len(points))]
@@ -170,6 +174,8 @@ def _by_depth(sql: _SQL) -> list[list[str]]:
 def _decision(sql: _SQL, scores: list[str]) -> str:
     model, unit = sql.model, sql.circuit.unit
     labels = list(map(sql.constant, model.classes))
+    if not labels:
+        return f"CAST({scores[0]} AS DOUBLE){f' / {unit}' * (unit > 1)} / {sql.number(model.scale)}"
     if len(labels) == 2:
         beyond = ">" if model.positive == model.classes[1] else "<"
         test = f"{scores[0]} {beyond} {-model.offsets[0] * unit}"

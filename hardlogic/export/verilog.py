@@ -39,10 +39,10 @@ def write(model: Model, *, name: str = "hardlogic") -> str:
     for index in range(count):
         body.append(f"{number} score{index} = {verilog.score(index)};")
         body.append(f"assign points[{index * width} +: {width}] = score{index}[{width - 1}:0];")
-    if count == 1:
+    if len(model.classes) == 2:
         beyond = ">" if model.positive == model.classes[1] else "<"
         body.append(f"assign prediction = score0 {beyond} {verilog.integer(-model.offsets[0])};")
-    else:
+    elif model.classes:
         body += _first_largest(verilog, number)
     notes = [
         title(model),
@@ -55,7 +55,7 @@ def write(model: Model, *, name: str = "hardlogic") -> str:
             *(f"// {note}" for note in notes),
             f"module {name}_model (",
             f"    input wire [{max(len(verilog.bits), 1) - 1}:0] conditions,",
-            f"    output wire [{class_width(model) - 1}:0] prediction,",
+            *[f"    output wire [{class_width(model) - 1}:0] prediction,"] * bool(model.classes),
             f"    output wire {'signed ' * (count == 1)}[{count * width - 1}:0] points",
             ");",
             *(f"    {line}" for line in body),

@@ -5,15 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from .._errors import InputError, excerpt, listing, suggestion
 from .._knowledge import Knowledge
-from ..model.circuit import Builder, Circuit
+from ..model.circuit import Builder, Circuit, joined
 from ..model.expressions import parse_expression
 from ..model.model import Model
 from ..model.tokens import only_statement
-from .compaction import compact
+from .compaction import compact, exceeds
 from .dataset import Dataset
 from .learner import Learner
 from .points import rounded_model
@@ -29,10 +28,12 @@ def guided(learner: Learner, knowledge: Knowledge | None) -> Learner:
 class _Guided(Learner):
     """The family learns from a recoded table. Compaction then enforces what it could not."""
 
+    regresses = True
+
     def __init__(self, inner: Learner, knowledge: Knowledge) -> None:
-        super().__init__(_informed(inner._data, knowledge), inner._options)
         self._family = type(inner)
-        self._keep = _rules(self._data, knowledge.keep, "the rule to keep")
+        super().__init__(_informed(inner._data, knowledge), inner._options)
+        self._keep: Circuit = _rules(self._data, knowledge.keep, "the rule to keep")
         self._start = _rules(self._data, knowledge.start, "the rule to start from")
         self._binding = bool(self._keep.outputs or self._start.outputs or self._data.trends)
         options, budget = self._options, self._options.budget
@@ -41,6 +42,8 @@ class _Guided(Learner):
                 "given rules, cuts and trends need conditions that are true or false, so they "
                 "cannot be used with graded ones"
             )
+        if any(self._keep.only([rule]).n_literals > budget.length for rule in self._keep.outputs):
+            raise InputError("a rule to keep is longer than max_rule_length")
         if not options.compact and self._binding:
             raise InputError("given rules and trends are enforced by compaction; set compact=True")
         literals = sum(self._keep.only([rule]).n_literals for rule in self._keep.outputs)
@@ -50,17 +53,20 @@ class _Guided(Learner):
                 "the budget; raise max_rules or max_literals"
             )
 
-    @threadpool_limits.wrap(1, "blas")
     def _fit(self, data: Dataset) -> tuple[Model, dict[str, Any]]:
-        recoding = Recoding(data, _joined(self._keep, self._start))
+        recoding = Recoding(data, joined(self._keep, self._start))
         model, details = self._family(recoding.data, self._options)._fit(recoding.data)
         model = replace(model, circuit=recoding.restore(model.circuit)).simplify()
         budget = self._options.budget
-        if self._binding or (model.n_literals > budget.literals and not model.circuit.graded):
-            pool = _joined(self._start, model.circuit)
-            circuit, weights = compact(data, pool, budget, self._keep)
+        if self._binding or (exceeds(model, budget) and not model.circuit.graded):
+            pool = joined(self._start, model.circuit)
+            circuit, weights = compact(self._sample(data), pool, budget, self._keep)
             model = rounded_model(data, circuit, weights, kept=len(self._keep.outputs))
-        return model, {"family": self._family.family, **details}
+        return model, details
+
+    @property
+    def family(self) -> str:  # type: ignore[override]
+        return self._family.family
 
 
 def _informed(data: Dataset, knowledge: Knowledge) -> Dataset:
@@ -90,7 +96,7 @@ def _informed(data: Dataset, knowledge: Knowledge) -> Dataset:
         check(name, "increasing" if trend > 0 else "decreasing", "number", "boolean")
     if both := [name for name in knowledge.increasing if trends[name] < 0]:
         raise InputError(f"{listing(both)} cannot be both increasing and decreasing")
-    if trends and data.positive is None:
+    if trends and len(data.classes) > 2:
         raise InputError(
             "increasing and decreasing concern the positive class, so need two classes"
         )
@@ -111,8 +117,3 @@ def _rules(data: Dataset, rules: Sequence[str | Model], what: str) -> Circuit:
     if any(map(builder.is_graded, outputs)):
         raise InputError(f"{what} must be true or false, and a ramp is graded")
     return builder.finish(list(dict.fromkeys(outputs)))
-
-
-def _joined(*circuits: Circuit) -> Circuit:
-    builder = Builder(circuits[0].columns)
-    return builder.finish([output for circuit in circuits for output in builder.adopt(circuit)])

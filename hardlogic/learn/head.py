@@ -1,8 +1,10 @@
-"""Real-valued points for fixed rules: logistic or softmax regression with shrinkage.
+"""Real-valued points for fixed rules: logistic, softmax or linear regression with shrinkage.
 
 Scores have the shape `(scores, rows)`, with one score for two classes. A *design* is the truth of
 the base, which always holds, and of each rule, `(1 + rules, rows)`.
 """
+
+from copy import copy
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
@@ -14,35 +16,67 @@ from .dataset import Dataset
 RIDGE = 1.5
 # The base is all but free. A little ridge pins down the shift that softmax cannot see.
 _BASE_RIDGE = 1e-3
+_LEAST_NOISE = 1e-3
+_CELLS_PER_CHUNK = 2**23
 
 
 class Likelihood:
+    """In a regression, scores count the target's `spread` from its `centre`."""
+
     def __init__(self, data: Dataset) -> None:
         self.n_rows, self.n_scores = data.n_rows, n_scores(len(data.classes))
-        counted = data.classes if self.n_scores > 1 else [data.positive]
-        truth = [data.labels == data.classes.index(label) for label in counted]
-        self._targets = np.array(truth, np.float32)
+        self.regression = not data.classes
+        weights = np.ones(data.n_rows) if data.weights is None else data.weights
+        self._weights = weights.astype(np.float32)
+        if self.regression:
+            self._targets = np.array([standardised(data)], np.float32)
+        else:
+            counted = data.classes if self.n_scores > 1 else [data.positive]
+            truth = [data.labels == data.classes.index(label) for label in counted]
+            self._targets = np.array(truth, np.float32)
 
     def evaluate(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's negative log-likelihood, and the probabilities."""
+        """Each row's weighted negative log-likelihood, and the probabilities or the estimates."""
+        if self.regression:
+            return self._weights * (scores - self._targets)[0] ** 2 / 2, scores
         top = np.maximum(scores[0], 0) if self.n_scores == 1 else scores.max(axis=0)
         odds = np.exp(scores - top)
         total = odds[0] + np.exp(-top) if self.n_scores == 1 else odds.sum(axis=0)
-        return np.log(total) + top - (self._targets * scores).sum(axis=0), odds / total
+        losses = np.log(total) + top - (self._targets * scores).sum(axis=0)
+        return self._weights * losses, odds / total
+
+    def loss(self, scores: np.ndarray) -> float:
+        return float(self.evaluate(scores)[0].sum(dtype=np.float64))
+
+    def sharpened(self, scores: np.ndarray) -> "Likelihood":
+        """For a regression, the likelihood whose noise is what these scores leave unexplained."""
+        if not self.regression:
+            return self
+        sharper = copy(self)
+        sharper._weights = self._weights / max(2 * self.loss(scores) / self.n_rows, _LEAST_NOISE)
+        return sharper
 
     def all_right(self, scores: np.ndarray) -> bool:
         """Whether every row's own class has a probability above one half."""
-        return bool(self.evaluate(scores)[0].max() < np.log(2))
+        losses = self.evaluate(scores)[0]
+        return not self.regression and bool(np.all(losses < self._weights * np.log(2)))
 
     def derivatives(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The loss's first and second derivative in each score."""
-        probabilities = self.evaluate(scores)[1]
-        return probabilities - self._targets, probabilities * (1 - probabilities) + 1e-6
+        means = self.evaluate(scores)[1]
+        variances = np.ones_like(means) if self.regression else means * (1 - means) + 1e-6
+        return self._weights * (means - self._targets), self._weights * variances
 
     def fit(
-        self, design: np.ndarray, start: np.ndarray, ridge: float, iterations: int
+        self,
+        design: np.ndarray,
+        start: np.ndarray,
+        ridge: float,
+        iterations: int,
+        tilt: np.ndarray | float = 0.0,
     ) -> tuple[np.ndarray, float]:
-        """Weights `(1 + rules, scores)` that lower the penalised loss, and that loss."""
+        """Weights `(1 + rules, scores)` that lower the penalised loss, and that loss. `tilt` is
+        added to its gradient."""
         ridges = ridge_terms(len(design), ridge)[:, None]
         curvature = self.derivatives(scores_of(design, start))[1]
         # Rules overlap heavily. In coordinates that undo this, L-BFGS needs only a few steps.
@@ -57,11 +91,11 @@ class Likelihood:
 
         def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
             weights = weights_at(point)
-            losses, probabilities = self.evaluate(scores_of(design, weights))
-            gradient = design @ (probabilities - self._targets).T + ridges * weights / np.hypot(
-                1, weights
-            )
-            loss = losses.sum(dtype=np.float64) + (ridges * shrinkage(weights)).sum()
+            losses, means = self.evaluate(scores_of(design, weights))
+            gradient = design @ (self._weights * (means - self._targets)).T + tilt
+            gradient = gradient + ridges * weights / np.hypot(1, weights)
+            penalties = ridges * shrinkage(weights) + tilt * weights
+            loss = losses.sum(dtype=np.float64) + penalties.sum()
             return loss, (unmix.T @ (step_size * gradient)).ravel()
 
         options = {"maxiter": iterations, "gtol": 0.02, "ftol": 1e-7}
@@ -69,6 +103,10 @@ class Likelihood:
             objective, np.zeros(start.size), jac=True, method="L-BFGS-B", options=options
         )
         return weights_at(found.x), float(found.fun)
+
+
+def standardised(data: Dataset) -> np.ndarray:
+    return (data.labels - data.centre) / data.spread
 
 
 def shrinkage(weights: np.ndarray) -> np.ndarray:
@@ -93,7 +131,9 @@ def ridge_terms(count: int, ridge: float) -> np.ndarray:
 
 def weighted_gram(design: np.ndarray, row_weights: np.ndarray, ridge: float) -> np.ndarray:
     """The Hessian of the penalised loss, if every score had the curvature `row_weights`."""
-    rooted = design * np.sqrt(row_weights)
-    gram = (rooted @ rooted.T).astype(np.float64)
+    gram, step = np.zeros((len(design),) * 2), max(1024, _CELLS_PER_CHUNK // len(design))
+    for start in range(0, design.shape[1], step):
+        rooted = design[:, start : start + step] * np.sqrt(row_weights[start : start + step])
+        gram += rooted @ rooted.T
     # The relative term outweighs float32 rounding, so the matrix stays positive definite.
     return gram + np.diag(ridge_terms(len(design), ridge) + 1e-5 * np.diag(gram))

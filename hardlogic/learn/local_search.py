@@ -48,7 +48,7 @@ def improved(
 
     def value(total: np.ndarray, literals: np.ndarray | int) -> np.ndarray:
         charged = (total + penalty).min(axis=-1) + price * charge(np.asarray(literals))
-        return np.where(literals <= most_literals, charged, np.inf)
+        return np.where(literals <= min(most_literals, terms.longest), charged, np.inf)
 
     def moves(rule: Rule) -> Iterator[tuple[np.ndarray, Rule]]:
         for dropped in (*rule, None):
@@ -90,6 +90,7 @@ def grown(terms: Terms, gradient: np.ndarray, curvature: np.ndarray, ridge: floa
             pull = np.maximum(direction * sums[:, :width], 0)
             gains = (pull**2 / (sums[:, width:] + ridge)).sum(axis=1)
             gains[terms.bans & ban_on(-direction) > 0] = 0
+            gains[terms.cost(rule) + terms.costs > terms.longest] = 0
             if gains.max() <= reached * 1.01:
                 break
             rule, reached = rule_of([*rule, terms.candidate(int(gains.argmax()))]), gains.max()

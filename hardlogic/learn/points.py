@@ -1,16 +1,17 @@
 """From real weights to a model with integer points."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
-from ..model.circuit import Circuit
+from ..model.circuit import LARGEST_INTEGER, Circuit
 from ..model.model import Model
 from ..model.simplify import simplify
 from .dataset import Dataset
 from .head import Likelihood, design_of, scores_of
 
-_SCALES = (10, 100, 1000, 10_000)
+_MOST_ROWS = 20_000
 # The coarsest scale is taken at which rounding adds at most this many nats per row.
 _ROUNDING_LOSS = 1e-3
 
@@ -26,6 +27,7 @@ def rounded_model(data: Dataset, circuit: Circuit, weights: np.ndarray, kept: in
 
 def with_points(data: Dataset, circuit: Circuit, weights: np.ndarray) -> Model:
     """`weights` are `(1 + rules, scores)`, base first."""
+    data = data.sample(_MOST_ROWS, 0)
     likelihood = Likelihood(data)
     design = design_of(circuit.truth(data.values, data.n_rows))
     if likelihood.n_scores > 1:
@@ -36,12 +38,19 @@ def with_points(data: Dataset, circuit: Circuit, weights: np.ndarray) -> Model:
         return float(likelihood.evaluate(scores_of(design, weights))[0].mean(dtype=float))
 
     coverage, exact = design[1:].mean(axis=1), mean_loss(weights)
-    for scale in _SCALES:
-        points = np.rint(scale * weights)
+    origin = np.zeros_like(weights)
+    origin[0] = data.centre
+    amounts = origin + data.spread * weights
+    allowed = _ROUNDING_LOSS * (2 * exact + 1e-6 if likelihood.regression else 1)
+    for scale in _scales(data, abs(amounts).max()):
+        points = np.rint(scale * amounts)
         # The base makes up for the rules' mean rounding error.
-        points[0] = np.rint(scale * weights[0] + coverage @ (scale * weights - points)[1:])
-        if abs(mean_loss(points / scale) - exact) <= _ROUNDING_LOSS:
+        points[0] = np.rint(scale * amounts[0] + coverage @ (scale * amounts - points)[1:])
+        if abs(mean_loss((points / scale - origin) / data.spread) - exact) <= allowed:
             break
+    if scale < 1 and abs(points).max() / scale <= LARGEST_INTEGER:
+        # Then points are the target's own units, in round numbers.
+        points, scale = points * round(1 / scale), 1
     base, *rule_points = (tuple(row) for row in points.astype(int).tolist())
     return Model(
         target=data.target,
@@ -53,6 +62,30 @@ def with_points(data: Dataset, circuit: Circuit, weights: np.ndarray) -> Model:
         offsets=(0,) * len(base),
         scale=scale,
     )
+
+
+def repointed(model: Model, data: Dataset, weights: np.ndarray) -> Model:
+    """The model with these weights as its points. Its offsets keep their meaning."""
+    fitted = with_points(data, model.circuit, weights)
+    offsets = tuple(round(offset * fitted.scale / model.scale) for offset in model.offsets)
+    return replace(fitted, offsets=offsets)
+
+
+def weights_of(model: Model, data: Dataset) -> np.ndarray:
+    """The inverse of `with_points`."""
+    amounts = np.array([model.base, *model.rule_points]) / model.scale
+    amounts[0] -= data.centre
+    return amounts / data.spread
+
+
+def _scales(data: Dataset, largest: float) -> list[float]:
+    """Powers of ten, from the coarsest. A regression's depend on its target's size."""
+    if data.classes:
+        return [10, 100, 1000, 10_000]
+    coarsest = 1 - math.floor(math.log10(data.spread))
+    finest = min(90, math.floor(math.log10(LARGEST_INTEGER / 2 / max(largest, 1e-99))))
+    powers = range(min(coarsest, finest), min(coarsest + 4, finest) + 1)
+    return [10**power if 0 <= power < 16 else 10.0**power for power in powers]
 
 
 def _strongest_first(model: Model) -> Model:

@@ -4,16 +4,18 @@ A *term* is a literal of a circuit under construction: a condition, its negation
 over from the network. A *rule* is the AND of some terms.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from operator import or_
 
 import numpy as np
-from scipy.sparse import csc_array
+from scipy.sparse import csr_array
 
 from rns_jax import quantile_bounds
 
 from ..model.circuit import AtLeast, Builder, Circuit
+from ..model.gates import inputs_of
 from ..table.columns import Column
 from ..table.conditions import OPPOSITE, Compare, Condition, Missing, OneOf, holds
 from .conditions import plain_conditions, thresholds
@@ -34,20 +36,24 @@ class Terms:
     Attributes:
         costs: Each candidate's printed literals.
         bans: Each candidate's ban; see `trends`.
+        longest: The most literals that a rule may have.
     """
 
-    def __init__(self, data: Dataset) -> None:
-        self._data, self._builder = data, Builder(data.columns)
+    def __init__(self, data: Dataset, longest: float = math.inf) -> None:
+        self._data, self._builder, self.longest = data, Builder(data.columns), longest
         self._known: dict[int, tuple[np.ndarray, int, int]] = {}
         self._tests: list[tuple[Condition, bool]] = []
-        runs, cells, start = [], [], 0
+        runs, rows, cells, commonest, starts = [], [], [], [], [0]
         for column in data.usable:
-            cell, tests = _cells_and_runs(column, data)
+            (cell, tests), start = _cells_and_runs(column, data), starts[-1]
             for test, negated, low, high in tests:
                 self._tests.append((test, negated))
                 runs.append((start + low, start + high))
-            cells.append(start + cell)
-            start += max([cell.max() + 1, *(high for *_, high in tests)])
+            # A column's commonest cell is left out, since its sum is what the others leave.
+            commonest.append(start + np.bincount(cell).argmax())
+            rows.append(np.flatnonzero(start + cell != commonest[-1]).astype(np.int32))
+            cells.append((start + cell[rows[-1]]).astype(np.int32))
+            starts.append(start + max([cell.max() + 1, *(high for *_, high in tests)]))
         self._low, self._high = np.array(runs, np.intp).reshape(-1, 2).T
         self._negated = np.array([negated for _, negated in self._tests], bool)
         self.costs = np.array([1 + (no and isinstance(test, Compare)) for test, no in self._tests])
@@ -61,27 +67,24 @@ class Terms:
             if isinstance(test, OneOf) and not negated:
                 self._equalities.setdefault(test.column, []).append(index)
 
-        self._cells, self._n_cells = np.stack(cells, axis=1, dtype=np.int32), start
-        self._ones = np.ones(self._cells.size)
+        places = np.concatenate(rows), np.concatenate(cells)
+        self._cells = csr_array((np.ones(len(places[0]), bool), places), (data.n_rows, starts[-1]))
+        self._ones = np.ones(self._cells.nnz)
+        self._commonest, self._starts = np.array(commonest), np.array(starts[:-1])
 
     def sums(self, rule: Rule, amounts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The sum of `amounts`, `(rows, k)`, where the rule holds, and where it holds together
         with each candidate."""
-        cells, width = self._cells, self._cells.shape[1]
+        cells = self._cells
         if rule:
             rows = np.flatnonzero(self.truth(rule))
-            cells, amounts = cells.take(rows, axis=0), amounts.take(rows, axis=0)
-        pointers = np.arange(0, cells.size + 1, width, dtype=np.int32)
-        one_hot = csc_array((self._n_cells, len(cells)))
-        # The constructor would check and copy these, which takes longer than the product.
-        one_hot.data, one_hot.indices, one_hot.indptr = (
-            self._ones[: cells.size],
-            cells.ravel(),
-            pointers,
-        )
-        cumulative = np.zeros((self._n_cells + 1, amounts.shape[1]))
-        np.cumsum(one_hot @ amounts, axis=0, out=cumulative[1:])
-        total = cumulative[-1] / width
+            cells, amounts = cells[rows], amounts.take(rows, axis=0)
+        one_hot = cells.T
+        one_hot.data = self._ones[: cells.nnz]  # else the product would convert the Booleans
+        total, histogram = np.ones(len(amounts)) @ amounts, one_hot @ amounts
+        histogram[self._commonest] = total - np.add.reduceat(histogram, self._starts)
+        cumulative = np.zeros((len(histogram) + 1, amounts.shape[1]))
+        np.cumsum(histogram, axis=0, out=cumulative[1:])
         inside = cumulative[self._high] - cumulative[self._low]
         return total, np.where(self._negated[:, None], total - inside, inside)
 
@@ -106,12 +109,17 @@ class Terms:
 
     def rules_of(self, network: Circuit) -> list[Rule]:
         """A network's outputs as rules. An OR becomes its negation, which a head reads as well."""
-        rules = []
+        rules = (self._shortened(rule) for rule, _ in self.opened(network))
+        return [rule for rule in dict.fromkeys(rules) if self.cost(rule)]
+
+    def opened(self, network: Circuit) -> Iterator[tuple[Rule, bool]]:
+        """For each output a rule, and whether on these rows it is that output's negation."""
         for literal in self._builder.adopt(network):
             node = self._builder.node(literal)
-            parts = node.inputs if isinstance(node, AtLeast) and node.is_and else (literal,)
-            rules.append(rule_of([term for part in parts for term in self._terms_of(part)]))
-        return [rule for rule in dict.fromkeys(rules) if self.cost(rule)]
+            is_and = isinstance(node, AtLeast) and node.is_and
+            parts = inputs_of(node) if is_and else (literal,)
+            rule = rule_of([term for part in parts for term in self._terms_of(part)])
+            yield rule, is_and and literal < 0
 
     def unopened(self, rules: Circuit) -> list[Rule]:
         """Each output as a rule of one term, with just its function."""
@@ -138,6 +146,13 @@ class Terms:
 
     def circuit(self, rules: Sequence[Rule]) -> Circuit:
         return self._builder.finish([self._builder.all_of(rule) for rule in rules])
+
+    def _shortened(self, rule: Rule) -> Rule:
+        """Within `longest`, by dropping the terms that exclude the fewest rows."""
+        while self.cost(rule) > self.longest:
+            shorter = (tuple(other for other in rule if other != term) for term in rule)
+            rule = min(shorter, key=lambda rest: np.count_nonzero(self.truth(rest)))
+        return rule
 
     def _values(self, index: int) -> tuple[object, ...]:
         test = self._tests[index][0]

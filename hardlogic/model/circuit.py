@@ -9,9 +9,12 @@ from typing import Any
 import numpy as np
 
 from .._errors import InputError, excerpt, suggestion
+from ..table.cells import Table
 from ..table.columns import Column
 from ..table.conditions import GRID, Condition, Ramp, checked, count_literals
+from ..table.doubts import note_doubts
 from ..table.frames import as_table
+from ..table.layout import Expected
 from .evaluation import Values, truth
 from .gates import AtLeast, Gate, Node, Parity, inputs_of, signed
 
@@ -46,8 +49,15 @@ class Circuit:
 
     def read(self, table: Any) -> tuple[Values, int]:
         """The typed values of the columns that are tested, and the number of rows."""
-        table = as_table(table, [column.name for column in self.columns])
-        return {name: column.read(table) for name, column in self.tested.items()}, table.n_rows
+        table = self.table(table)
+        values = {name: column.read(table) for name, column in self.tested.items()}
+        note_doubts(table, self.tested, values)
+        return values, table.n_rows
+
+    def table(self, data: Any, target: str | None = None) -> Table:
+        """Whatever a user passes, as a table. The names help to find a file's header."""
+        names = [column.name for column in self.columns]
+        return as_table(data, names, Expected(names, target))
 
     def truth(self, values: Values, n_rows: int) -> np.ndarray:
         """`(outputs, rows)`, from typed values."""
@@ -209,6 +219,12 @@ class Builder:
             ):
                 self._graded.add(len(self.nodes))
         return self._numbers[node]
+
+
+def joined(*circuits: Circuit) -> Circuit:
+    """The outputs of all, over the first one's columns."""
+    builder = Builder(circuits[0].columns)
+    return builder.finish([output for circuit in circuits for output in builder.adopt(circuit)])
 
 
 def trimmed(columns: tuple[Column, ...], nodes: Sequence[Node], outputs: Sequence[int]) -> Circuit:

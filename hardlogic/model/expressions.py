@@ -41,7 +41,8 @@ class _Parser:
         while self._cursor.accept("not"):
             negated = not negated
         with self._cursor.located():
-            literals = self._range() if self._cursor.peek().kind == "number" else [self._atom()]
+            ranged = self._cursor.peek().kind in ("number", "date")
+            literals = self._range() if ranged else [self._atom()]
         return [-self._builder.all_of(literals)] if negated else literals
 
     def _range(self) -> list[int]:

@@ -33,7 +33,7 @@ def to_json(model: Model) -> bytes:
     head = {
         "format": "hardlogic",
         "version": VERSION,
-        "task": "classify",
+        "task": "classify" if model.classes else "regress",
         "target": model.target,
         "classes": model.classes,
         "positive": model.positive,
@@ -43,7 +43,7 @@ def to_json(model: Model) -> bytes:
     }
     tables = {
         "columns": [
-            {key: value for key, value in asdict(column).items() if value != ()}
+            {key: value for key, value in asdict(column).items() if key == "name" or value}
             for column in circuit.columns
         ],
         "nodes": [{"kind": _KINDS[type(node)], **asdict(node)} for node in circuit.nodes],
@@ -84,15 +84,15 @@ def _model(document: dict[str, Any]) -> Model:
     plain = ("target", "classes", "positive", "scale", "base", "offsets")
     required = ("format", "version", "task", *plain, "columns", "nodes", "rules")
     fields = _fields(document, required, ("metadata",))
-    if fields["task"] != "classify":
-        raise InputError('"task" must be "classify"')
+    if fields["task"] != ("classify" if fields["classes"] else "regress"):
+        raise InputError('"task" must be "classify" with classes, or "regress" without')
     if not isinstance(metadata := fields.get("metadata", {}), dict):
         raise InputError('"metadata" must be an object')
 
     columns = []
     for index, entry in enumerate(fields["columns"], 1):
         with _inside(f"column {index}"):
-            columns.append(Column(**_fields(entry, ("name", "kind"), _COLUMN_LISTS)))
+            columns.append(Column(**_fields(entry, ("name", "kind"), (*_COLUMN_LISTS, "written"))))
     builder, renamed = Builder(columns), [0]
     for index, entry in enumerate(fields["nodes"], 1):
         with _inside(f"node {index}"):

@@ -3,19 +3,71 @@
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import f1_score, roc_auc_score
 
+from .._errors import InputError, excerpt, listing, note
+from ..table.columns import UNSEEN
+from ..table.frames import as_table
+from ..table.labels import labelled_rows, match_labels, target_numbers
+from ..table.series import as_cells
 from .circuit import Values
 from .model import Model, outcome
 
 
+def read_labelled(
+    model: Model, data: Any, labels: Any = None, *, strict: bool = False
+) -> tuple[Values, np.ndarray]:
+    """The typed columns and the labels of the rows that have one.
+
+    Args:
+        labels: One for each row, a column's name, or None for the model's target column. They come
+            back as positions in `model.classes` or UNSEEN, or as a regression's numbers.
+        strict: Refuse a label that is none of the classes.
+    """
+    target = labels if isinstance(labels, str) else model.target
+    table = model.circuit.table(data, target)
+    source = table if labels is None or labels is target else as_table({target: as_cells(labels)})
+    if source.n_rows != table.n_rows:
+        raise InputError(f"there are {table.n_rows:,} rows and {source.n_rows:,} labels")
+    if not model.classes:
+        table, found = labelled_rows(table, target, target_numbers(source, target))
+        return model.circuit.read(table)[0], found
+    found = match_labels(source.cells(target), model.classes)
+    if strict and UNSEEN in found:
+        label = source.texts(target)[int(np.argmax(found == UNSEEN))]
+        raise InputError(f"the label {excerpt(label)} is none of {listing(model.classes)}")
+    table, found = labelled_rows(table, target, found)
+    if unknown := int(np.sum(found == UNSEEN)):
+        known = listing(model.classes)
+        if unknown == len(found):
+            raise InputError(f"no label in column {excerpt(target)} is one of the model's: {known}")
+        note(f"{unknown:,} row(s) count as wrong, since their label is none of {known}")
+    return model.circuit.read(table)[0], found
+
+
 def measure(model: Model, values: Values, labels: np.ndarray) -> dict[str, Any]:
-    """Accuracy, macro F1 and AUC as fractions, with the model's size.
+    """Accuracy, macro F1 and AUC as fractions, or a regression's errors, with the model's size.
 
     Args:
         values: The typed columns, as `Circuit.read` gives them.
-        labels: Positions in `model.classes`. Any other value is a class that the model lacks.
+        labels: As `read_labelled` gives them.
     """
+    scores = (_of_classes if model.classes else _of_numbers)(model, values, labels)
+    return {"rows": len(labels), **scores, "n_rules": model.n_rules, "n_literals": model.n_literals}
+
+
+def _of_numbers(model: Model, values: Values, targets: np.ndarray) -> dict[str, Any]:
+    errors = outcome(model, values, len(targets))[0] - targets
+    squared, variance = float(np.mean(errors**2)), float(np.var(targets))
+    return {
+        "rmse": squared**0.5,
+        "mae": float(np.mean(abs(errors))),
+        "r2": 1 - squared / variance if variance else None,
+    }
+
+
+def _of_classes(model: Model, values: Values, labels: np.ndarray) -> dict[str, Any]:
+    from sklearn.metrics import f1_score, roc_auc_score
+
     predicted, points, probabilities = outcome(model, values, len(labels))
     if len(model.classes) == 2:
         # Points rank the rows exactly, where probabilities round to 0 or 1.
@@ -28,10 +80,7 @@ def measure(model: Model, values: Values, labels: np.ndarray) -> dict[str, Any]:
         if 0 < np.sum(labels == position) < len(labels)
     ]
     return {
-        "rows": len(labels),
         "accuracy": float(np.mean(predicted == labels)),
         "macro_f1": float(f1_score(labels, predicted, average="macro")),
         "auc": float(np.mean(areas)) if areas else None,
-        "n_rules": model.n_rules,
-        "n_literals": model.n_literals,
     }

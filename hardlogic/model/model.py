@@ -1,5 +1,6 @@
 """The model: rules with integer points, and the decision that they make."""
 
+import html
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
@@ -28,17 +29,17 @@ class Model:
     """Rules with integer points. `str()` gives the text form, which is all that runs.
 
     Get one from an estimator's `model_`, from `hardlogic.load` or from `Model.from_text`.
-    Each tuple of points has one entry per class or, with two classes, one entry in all.
+    Each tuple of points has one entry per class, or one in all for two classes or a regression.
 
     Attributes:
         target: The name of the predicted column.
-        classes: The classes. A tie goes to the earlier one.
+        classes: The classes. A tie goes to the earlier one. A regression has none.
         positive: With two classes, the one that the points count towards. Otherwise None.
         circuit: The columns and the rules, one for each output.
         rule_points: What each rule adds when it holds.
         base: The points of a row for which no rule holds.
         offsets: Added to the points for the decision, but not for the probabilities.
-        scale: Points per unit of log-odds.
+        scale: Points per unit of log-odds or, in a regression, per unit of the target.
         metadata: Facts about training. No part of the model's function or equality.
     """
 
@@ -55,7 +56,10 @@ class Model:
     def __post_init__(self) -> None:
         if not isinstance(self.target, str):
             raise InputError("the target's name must be text")
-        check_labels(self.classes)
+        if self.classes:
+            check_labels(self.classes)
+        elif any(self.offsets):
+            raise InputError("a regression makes no decision, so it has no offsets")
         if self.positive not in (self.classes if len(self.classes) == 2 else [None]):
             raise InputError(
                 "a two-class model needs one of them as positive, and no other has one"
@@ -84,6 +88,9 @@ class Model:
     def __repr__(self) -> str:
         return f"<Model of {self.target!r}: {self.n_rules} rules, {self.n_literals} literals>"
 
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(str(self))}</pre>"
+
     def save(self, path: PathLike) -> None:
         """Write the JSON form. An existing file is replaced whole or not at all."""
         from .json_form import to_json
@@ -100,21 +107,42 @@ class Model:
         return self.circuit.n_literals
 
     def points(self, table: Any) -> np.ndarray:
-        """`(rows,)` with two classes, else `(rows, classes)`. Integers, unless it is graded."""
+        """`(rows,)`, or `(rows, classes)` for three or more. Integers, unless it is graded."""
         return self._points(*self.circuit.read(table))
 
     def predict(self, table: Any) -> np.ndarray:
-        """The class of each row.
+        """The class of each row or, in a regression, its points divided by the scale.
 
         Args:
-            table: A data frame, a mapping of columns, a list of mappings or a CSV file's path,
+            table: A data frame, a mapping of columns, a list of mappings or a file's path,
                 whose columns are matched by name, or an array with all columns in order.
         """
-        return np.array(self.classes).take(self._decide(self.points(table)))
+        decided = self._decide(self.points(table))
+        return np.array(self.classes).take(decided) if self.classes else decided
 
     def predict_proba(self, table: Any) -> np.ndarray:
         """Probabilities, `(rows, classes)`, in the order of `classes`."""
+        if not self.classes:
+            raise InputError("a regression has no probabilities; use predict")
         return self._probabilities(self.points(table))
+
+    def rule_table(self, table: Any = None, labels: Any = None) -> Any:
+        """A pandas frame with each rule's text, points, length, coverage and precision.
+
+        Args:
+            table: The rows to measure on. The default is the training rows, as counted in `fit`.
+            labels: One for each row, or a column's name. The default is the table's target column.
+        """
+        from .quality import rule_table
+
+        return rule_table(self, table, labels)
+
+    def quality(self, table: Any, labels: Any = None) -> dict[str, float | None]:
+        """The RNS paper's measures of rules. The arguments are those of `rule_table`."""
+        from .metrics import read_labelled
+        from .quality import quality
+
+        return quality(self, *read_labelled(self, table, labels))
 
     def explain(
         self,
@@ -149,7 +177,8 @@ class Model:
 
         Args:
             claim: `CONDITION implies [not] CLASS`, or one of `increasing`, `decreasing` and
-                `ignores` with `COLUMN [for CLASS]`.
+                `ignores` with `COLUMN [for CLASS]`. A regression has a bound in place of a class,
+                as in `age < 18 implies price <= 10`.
             time_limit: Seconds after which the verdict is "undecided", or None for no limit.
         """
         from ..reason.proofs import prove
@@ -224,22 +253,26 @@ class Model:
         return points[:, None] * np.array([label == self.positive for label in self.classes])
 
     def _decide(self, points: np.ndarray) -> np.ndarray:
+        if not self.classes:
+            return points / self.scale
         if len(self.classes) > 2:
             return (points + np.array(self.offsets)).argmax(axis=1)
         beyond = np.greater if self.positive == self.classes[1] else np.less
         return beyond(points, -self.offsets[0]).astype(np.intp)
 
     def _probabilities(self, points: np.ndarray) -> np.ndarray:
+        if not self.classes:
+            return np.empty((len(points), 0))
         scores = self._per_class(points)
         odds = np.exp((scores - scores.max(axis=1, keepdims=True)) / self.scale)
         return odds / odds.sum(axis=1, keepdims=True)
 
 
 def outcome(model: Model, values: Values, n_rows: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Class positions, points and probabilities, from typed columns."""
+    """Class positions (or a regression's values), points and probabilities, from typed columns."""
     points = model._points(values, n_rows)
     return model._decide(points), points, model._probabilities(points)
 
 
 def n_scores(n_classes: int) -> int:
-    return 1 if n_classes == 2 else n_classes
+    return 1 if n_classes <= 2 else n_classes

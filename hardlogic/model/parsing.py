@@ -6,6 +6,7 @@ from typing import Any
 
 from .._errors import InputError, excerpt, listing
 from ..table.columns import Column
+from ..table.dates import ISO
 from ..table.labels import Label
 from .circuit import Builder, whole
 from .expressions import parse_expression
@@ -42,8 +43,8 @@ def parse_model(text: str, source: str) -> Model:
 def _model(grouped: dict[str | None, list[Cursor]]) -> Model:
     target, classes, positive, offsets = _decision(grouped["predict"][0])
     for line in grouped["offsets"]:
-        if len(classes) == 2:
-            raise line.error("with two classes, change the number on the predict line instead")
+        if len(classes) <= 2:
+            raise line.error("offsets need three classes; with two, change the predict line")
         offsets = _points(line, classes)
     scale = grouped["scale"][0].number()
     grouped["scale"][0].end()
@@ -81,6 +82,10 @@ def _decision(line: Cursor) -> tuple[str, tuple[Label, ...], Label | None, Point
 
     target = line.name()
     line.expect(":")
+    if line.accept("points"):
+        words("/", "scale")
+        line.end()
+        return target, (), None, (0,)
     if line.accept("most"):
         words("points", "of")
         classes = tuple(line.separated(line.value))
@@ -113,7 +118,7 @@ def _points(line: Cursor, classes: Sequence[Label]) -> Points:
             raise line.error(f"{excerpt(label)} gets points twice", start)
         amount(classes.index(label))
 
-    if len(classes) == 2:
+    if len(classes) <= 2:
         amount(0)
     else:
         line.expect("->")
@@ -126,11 +131,15 @@ def _column(line: Cursor) -> Column:
     with line.located():
         name = line.name()
         line.expect(":")
-        kind: Any = line.expect("number", "category", "boolean", "ignored")
+        kind: Any = line.expect("number", "date", "category", "boolean", "ignored")
         sets: dict[str, Any] = {"categories": line.value_set()} if kind == "category" else {}
         while line.accept(","):
-            if (word := line.expect("codes", "missing")) in sets:
+            if (word := line.expect("codes", "missing", "written")) in sets:
                 raise line.error(f"{word} is given twice")
-            sets[word] = line.value_set()
+            sets[word] = line.value() if word == "written" else line.value_set()
         line.end()
-        return Column(name, kind, **sets)
+        defaults = {"written": ISO} if kind == "date" else {}
+        column = Column(name, "number" if defaults else kind, **defaults | sets)
+        if column.is_date != (kind == "date"):
+            raise InputError(f"a {kind} cannot be written {excerpt(column.written)}")
+        return column

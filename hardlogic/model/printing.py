@@ -6,6 +6,7 @@ from .._literals import cell_text, number, quote
 from .._literals import literal as value_text
 from ..table.columns import Column
 from ..table.conditions import GRID, Compare, Condition, Missing, Ramp
+from ..table.dates import ISO
 from .circuit import AtLeast, Circuit, Parity
 from .model import Model
 from .tokens import VERSION, name_text
@@ -37,14 +38,18 @@ def format_model(model: Model) -> str:
         [
             f"hardlogic {VERSION}",
             f"predict {name_text(model.target)}: {_decision(model)}",
-            f"scale {number(model.scale)}  # points per unit of log-odds",
+            f"scale {number(model.scale)}  # points per unit of {scale_unit(model)}",
         ],
         list(printer.definitions()),
-        _aligned(rows, right=len(model.classes) == 2),
+        _aligned(rows, right=len(model.base) == 1),
         _LEGEND + _GRADED_LEGEND * model.circuit.graded,
         [_column(column) for column in model.circuit.columns],
     ]
     return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+def scale_unit(model: Model) -> str:
+    return "log-odds" if model.classes else "the target"
 
 
 def format_circuit(circuit: Circuit) -> str:
@@ -55,7 +60,7 @@ def format_circuit(circuit: Circuit) -> str:
 
 class Printer:
     def __init__(self, circuit: Circuit) -> None:
-        self._nodes, self._named = circuit.nodes, circuit.named
+        self._nodes, self._named, self._columns = circuit.nodes, circuit.named, circuit.tested
 
     def definitions(self) -> Iterator[str]:
         for node, name in self._named.items():
@@ -95,7 +100,7 @@ class Printer:
         node = self._nodes[abs(literal) - 1]
         negation = "not " if literal < 0 else ""
         if isinstance(node, Condition):
-            return _condition(node, literal < 0), False
+            return _condition(node, self._columns[node.column], literal < 0), False
         if isinstance(node, Parity):
             return f"{negation}parity({', '.join(map(self.expression, node.inputs))})", False
         if not node.inputs:
@@ -122,7 +127,9 @@ class Printer:
             low, high = self._bound(literal, ">"), pending and self._bound(pending[-1], "<")
             if low and high and low.column == high.column:
                 pending.pop()
-                yield f"{number(low.value)} {_MIRRORED[low.op]} {_condition(high, False)}"
+                column = self._columns[low.column]
+                rest = _condition(high, column, False)
+                yield f"{column.text(low.value)} {_MIRRORED[low.op]} {rest}"
             else:
                 yield self._operand(literal)
 
@@ -131,22 +138,25 @@ class Printer:
         return node if literal > 0 and isinstance(node, Compare) and node.op[0] == side else None
 
 
-def _condition(condition: Condition, negated: bool) -> str:
+def _condition(condition: Condition, column: Column, negated: bool) -> str:
     name = name_text(condition.column)
     if isinstance(condition, Missing):
         return f"{name} is {'not ' * negated}missing"
     if isinstance(condition, Ramp):
-        return f"{'not ' * negated}ramp({name}, {number(condition.low)}, {number(condition.high)})"
+        ends = f"{column.text(condition.low)}, {column.text(condition.high)}"
+        return f"{'not ' * negated}ramp({name}, {ends})"
     if isinstance(condition, Compare):
-        text = f"{name} {condition.op} {number(condition.value)}"
+        text = f"{name} {condition.op} {column.text(condition.value)}"
         return f"not ({text})" if negated else text
-    values = [cell_text(value) for value in condition.values]
+    values = [column.text(value) for value in condition.values]
     if len(values) == 1:
         return f"{name} {'!' * negated}= {values[0]}"
     return f"{name} {'not ' * negated}in {{{', '.join(values)}}}"
 
 
 def _decision(model: Model) -> str:
+    if not model.classes:
+        return "points / scale"
     if len(model.classes) > 2:
         return "most points of " + ", ".join(map(value_text, model.classes))
     first, second = map(value_text, model.classes)
@@ -159,7 +169,7 @@ def points_text(model: Model, points: Sequence[float]) -> str:
     def signed_text(value: float) -> str:
         return "+" * (value >= 0) + cell_text(value)
 
-    if len(model.classes) == 2:
+    if len(points) == 1:
         return signed_text(points[0])
     pairs = sorted(zip(model.classes, points, strict=True), key=lambda pair: -pair[1])
     shown = [pair for pair in pairs if pair[1]] or pairs[:1]
@@ -191,11 +201,13 @@ def _aligned(rows: Sequence[tuple[str, str, str]], right: bool) -> list[str]:
 
 
 def _column(column: Column) -> str:
-    text = f"column {name_text(column.name)}: {column.kind}"
+    text = f"column {name_text(column.name)}: {'date' if column.is_date else column.kind}"
+    if column.written not in ("", ISO):
+        text += f", written {quote(column.written)}"
     if column.kind == "category":
         text = _with_set(text, [quote(category) for category in column.categories])
     if column.codes:
-        text = _with_set(text + ", codes", [number(code) for code in column.codes])
+        text = _with_set(text + ", codes", [column.text(code) for code in column.codes])
     if column.missing:
         text = _with_set(text + ", missing", [quote(word) for word in column.missing])
     return text

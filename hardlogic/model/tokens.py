@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import date
 from typing import NamedTuple, TypeVar
 
 from .._errors import InputError, excerpt
 from .._literals import quote, unquote
+from ..table.dates import days_of
 
 # The model format's version, in both the text and the JSON form.
 VERSION = 1
@@ -20,11 +22,12 @@ _WORD = r"[^\W\d]\w*(?:[.-]\w+)*"
 _TOKEN = re.compile(
     rf"""(?P<space>[ \t\r]+|\#[^\n]*)
        | (?P<newline>\n)
+       | (?P<date>[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}(?![\w.]))
        | (?P<number>[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?(?![\w.]))
        | (?P<word>{_WORD})
        | (?P<string>"(?:[^"\\\n]|\\.)*")
        | (?P<name>`(?:[^`\\\n]|\\.)*`)
-       | (?P<symbol>->|[<>!]=|[<>=(){{}},;:*])
+       | (?P<symbol>->|[<>!]=|[<>=(){{}},;:*/])
        | (?P<other>.)""",
     re.VERBOSE,
 )
@@ -123,6 +126,10 @@ class Cursor:
         return self._next().text
 
     def number(self) -> float:
+        """A number, or a date as its days since 1970."""
+        if self.peek().kind == "date":
+            with self.located():
+                return days_of(date.fromisoformat(self._next().text))
         if self.peek().kind != "number":
             raise self.unexpected("a number")
         return float(self._next().text)
@@ -136,7 +143,7 @@ class Cursor:
         token = self.peek()
         if token.kind == "string":
             return self._unquoted()
-        if token.kind == "number":
+        if token.kind in ("number", "date"):
             return self.integer() if token.text.lstrip("+-").isdigit() else self.number()
         if word := self.accept("true", "false"):
             return word == "true"

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
-from math import inf, isinf, nextafter
+from math import ceil, floor, inf, isinf, nextafter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ import numpy as np
 from .._errors import InputError, excerpt
 from ..table.columns import Column
 from ..table.conditions import GRID, Compare, Condition, OneOf, Ramp, levels, shortest_threshold
+from ..table.dates import FIRST_DAY, ISO, LAST_DAY, date_text, read_date
 from ..table.frames import as_table
 
 Test = tuple[Column, Condition]
@@ -42,9 +43,12 @@ class Cases:
                 f"column {excerpt(self.name)} is a {self.kind} in one model and a {kinds.pop()} in "
                 "the other, so they cannot read the same row"
             )
-        odd, ordinary = _samples(columns, [condition for _, condition in tests], known)
+        self._dated = columns[0].is_date
+        if any(column.is_date != self._dated for column in columns):
+            raise InputError(f"column {excerpt(self.name)} holds dates in only one of the models")
+        odd, ordinary = _samples(columns, [test for _, test in tests], self._inner(known))
         samples = odd + ordinary
-        table = as_table({self.name: [sample.value for sample in samples]})
+        table = as_table({self.name: [self._outer(sample.value) for sample in samples]})
         read = {column: column.read(table) for column in columns}
         truth = np.array([levels(test, column, read[column]) for column, test in tests], np.int64)
         truth = truth.reshape(len(tests), len(samples))
@@ -69,16 +73,24 @@ class Cases:
         return next(
             position
             for position, samples in enumerate(self._samples)
-            if any(sample.value == value for sample in samples)
+            if any(sample.value == self._inner(value) for sample in samples)
         )
 
     def value(self, position: int, near: Any = None) -> Any:
         """A plain value of this case. Of numbers, the nearest to `near`, or else to zero."""
         samples = self._samples[position]
         if self.kind != "number" or position < self.n_odd:
-            return samples[0].value
-        aim = float(np.nan_to_num(near or 0.0))
-        return min(samples, key=lambda sample: (sample.awkward, abs(sample.value - aim))).value
+            return self._outer(samples[0].value)
+        aim = float(np.nan_to_num(self._inner(near) or 0.0))
+        best = min(samples, key=lambda sample: (sample.awkward, abs(sample.value - aim)))
+        return self._outer(best.value)
+
+    # A row holds a date as text, and a sample as its number of days.
+    def _inner(self, value: Any) -> Any:
+        return read_date(value, ISO) if self._dated and value is not None else value
+
+    def _outer(self, value: Any) -> Any:
+        return date_text(value) if self._dated and value is not None else value
 
 
 def _samples(
@@ -88,6 +100,10 @@ def _samples(
     if columns[0].kind == "number":
         codes = sorted({code for column in columns for code in column.codes})
         numbers = set(_numbers(columns[0], conditions, codes))
+        if columns[0].is_date:
+            days = {float(near(sample.value)) for sample in numbers for near in (floor, ceil)}
+            numbers = {_Sample(day + step) for day in days for step in (-1, 0, 1)}
+            numbers = {sample for sample in numbers if FIRST_DAY <= sample.value <= LAST_DAY}
         numbers |= set() if known is None else {_Sample(known)}
         ordinary = sorted(sample for sample in numbers if sample.value not in codes)
         return list(map(_Sample, odd + codes)), ordinary

@@ -7,7 +7,9 @@ from ..model.circuit import Builder, Circuit
 from ..model.expressions import parse_expression
 from ..model.model import Model
 from ..model.printing import Printer
-from ..model.tokens import KEYWORDS, Cursor, only_statement
+from ..model.tokens import KEYWORDS, Cursor, name_text, only_statement
+from ..table.columns import finite
+from ..table.conditions import COMPARISONS
 from ..table.labels import find_class
 
 _TRENDS = ("increasing", "decreasing", "ignores")
@@ -23,6 +25,15 @@ class Implication:
 
 
 @dataclass(frozen=True)
+class Bound:
+    """Every row that meets `premise` gets from a regression a prediction that is `op value`."""
+
+    premise: Circuit
+    op: str
+    value: float
+
+
+@dataclass(frozen=True)
 class Trend:
     """How the points of the class at `position` follow a column. None stands for every class."""
 
@@ -31,7 +42,7 @@ class Trend:
     position: int | None
 
 
-def parse_claim(text: str, model: Model) -> Implication | Trend:
+def parse_claim(text: str, model: Model) -> Implication | Bound | Trend:
     cursor = only_statement(text, "the claim")
     after = cursor.peek(1)
     names_column = after.kind in ("word", "name") and after.text not in KEYWORDS
@@ -42,7 +53,7 @@ def parse_claim(text: str, model: Model) -> Implication | Trend:
     return claim
 
 
-def _implication(cursor: Cursor, model: Model) -> Implication:
+def _implication(cursor: Cursor, model: Model) -> Implication | Bound:
     builder, gates = Builder(model.circuit.columns), Printer(model.circuit).names()
     literals = builder.adopt(model.circuit.only(list(gates.values())))
     names = dict(zip(gates, literals, strict=True))
@@ -50,6 +61,16 @@ def _implication(cursor: Cursor, model: Model) -> Implication:
     if builder.is_graded(premise):
         raise cursor.error("a claim's condition must be true or false, and a ramp is graded", start)
     cursor.expect("implies")
+    if not model.classes:
+        if cursor.peek().kind not in ("word", "name") or cursor.name() not in (
+            model.target,
+            "prediction",
+        ):
+            raise cursor.error(f"expected a bound, as in: implies {name_text(model.target)} <= 10")
+        with cursor.located():
+            return Bound(
+                builder.finish([premise]), cursor.expect(*COMPARISONS), finite(cursor.number())
+            )
     denied = cursor.accept("not") is not None
     return Implication(builder.finish([premise]), _class(cursor, model), denied)
 
@@ -61,6 +82,8 @@ def _trend(cursor: Cursor, model: Model) -> Trend:
             raise InputError(f"there is no column {excerpt(name)}; {suggestion(name, columns)}")
         if kind != "ignores" and columns[name].kind == "category":
             raise InputError(f"column {excerpt(name)} is a category, which has no order")
+    if not model.classes:
+        return Trend(kind, name, None)
     if cursor.accept("for"):
         return Trend(kind, name, _class(cursor, model))
     if len(model.classes) == 2:

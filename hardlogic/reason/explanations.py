@@ -15,7 +15,8 @@ from ..model.printing import Printer, points_text
 from ..model.tokens import name_text
 from ..table.cells import Table, as_words
 from ..table.columns import MISSING, Column
-from ..table.frames import as_table
+from ..table.dates import date_text
+from ..table.doubts import quietly
 from ..table.labels import Label
 from .claims import class_position
 from .encoding import Encoding, Row
@@ -26,7 +27,8 @@ from .verdict import fact
 
 @dataclass(frozen=True, kw_only=True)
 class Explanation:
-    """One row's prediction, explained. `str()` gives it in words.
+    """One row's prediction, explained. `str()` gives it in words. A regression has no class to
+    force or to change, so its `facts` are the whole row and its `change` is None.
 
     Attributes:
         row: The values of the columns that the rules test. None is a missing value.
@@ -49,10 +51,13 @@ class Explanation:
     changed_prediction: Label | None
     complete: bool
     _account: tuple[str, ...]
+    _decides: bool
 
     def __str__(self) -> str:
         label = excerpt(self.prediction)
         lines = [f"Prediction: {label}", "", "Rules that hold:", *self._account, ""]
+        if not self._decides:
+            return "\n".join(lines[:-1])
         if self.facts:
             lines.append(f"These facts force {label}, whatever the other columns hold:")
             lines += [f"  {fact(name, value)}" for name, value in self.facts.items()]
@@ -78,21 +83,36 @@ def explain(
     to: Label | None,
     time_limit: float | None,
 ) -> Explanation:
+    if not model.classes and (changeable is not None or to is not None):
+        raise InputError("a regression has no class to change; prove a bound on it instead")
     one = _one_row(model, table, number)
-    row = {name: _value(column, one) for name, column in model.circuit.tested.items()}
     prediction = model.predict(one)[0].item()
+    with quietly():
+        return _explained(model, one, prediction, changeable, to, time_limit)
+
+
+def _explained(
+    model: Model,
+    one: Table,
+    prediction: Label,
+    changeable: Collection[str] | None,
+    to: Label | None,
+    time_limit: float | None,
+) -> Explanation:
+    row = {name: _value(column, one) for name, column in model.circuit.tested.items()}
     aim = None if to is None else class_position(to, model)
     if aim is not None and model.classes[aim] == prediction:
         raise InputError(f"the row gets {excerpt(prediction)} already")
     allowed = _allowed(model, changeable)
 
-    facts, change, complete = dict(row), None, False
-    with suppress(OutOfTime):
-        search = _Search(model, row, model.classes.index(prediction), time_limit)
-        for name in search.likeliest_needless_first():
-            if search.forces(facts.keys() - {name}):
-                del facts[name]
-        change, complete = search.smallest_change(allowed, aim), True
+    facts, change, complete = dict(row), None, not model.classes
+    if model.classes:
+        with suppress(OutOfTime):
+            search = _Search(model, row, model.classes.index(prediction), time_limit)
+            for name in search.likeliest_needless_first():
+                if search.forces(facts.keys() - {name}):
+                    del facts[name]
+            change, complete = search.smallest_change(allowed, aim), True
     changed = None if change is None else model.predict([row | change])[0].item()
     replayed(changed != prediction and (aim is None or changed in (None, model.classes[aim])))
 
@@ -108,7 +128,7 @@ def explain(
     account = [("base", list(model.base)), *rules, ("total", points)]
     width = min(70, max(len(text) for text, _ in account))
     lines = [f"  {text:<{width}}  {points_text(model, amounts):>5}" for text, amounts in account]
-    single = len(model.classes) == 2
+    single = len(model.base) == 1
     return Explanation(
         row=row,
         prediction=prediction,
@@ -119,6 +139,7 @@ def explain(
         changed_prediction=changed,
         complete=complete,
         _account=tuple(lines),
+        _decides=bool(model.classes),
     )
 
 
@@ -171,7 +192,7 @@ def _one_row(model: Model, data: Any, number: int | None) -> Table:
         data = data.to_dict()
     if isinstance(data, Mapping) and all(np.ndim(value) == 0 for value in data.values()):
         data = [data]
-    table = as_table(data, [column.name for column in model.circuit.columns])
+    table = model.circuit.table(data, model.target)
     if number is None and table.n_rows != 1:
         raise InputError(f"{table.source} has {table.n_rows:,} rows; say which one with row=")
     if number is not None and not (isinstance(number, Integral) and 0 <= number < table.n_rows):
@@ -182,7 +203,7 @@ def _one_row(model: Model, data: Any, number: int | None) -> Table:
 def _value(column: Column, one: Table) -> Any:
     value = column.read(one)[0].item()
     if column.kind == "number":
-        return None if np.isnan(value) else value
+        return None if np.isnan(value) else date_text(value) if column.is_date else value
     if value >= 0 or value == MISSING:
         return None if value == MISSING else column.choices[value]
     text = as_words(one.cells(column.name))

@@ -1,7 +1,9 @@
 """Deciding a claim about one model, or the equivalence of two, over all possible rows."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -9,8 +11,10 @@ import numpy as np
 from .._errors import InputError, excerpt
 from .._literals import cell_text
 from ..model.model import Model
+from ..table.conditions import COMPARISONS
+from ..table.doubts import quietly
 from ..table.labels import find_class
-from .claims import Implication, Trend, parse_claim
+from .claims import Bound, Implication, Trend, parse_claim
 from .encoding import Cell, Encoding, Row
 from .solver import OutOfTime, Solver, Sum, combine, minus, negated
 from .verdict import Verdict
@@ -20,6 +24,8 @@ def prove(model: Model, text: str, time_limit: float | None) -> Verdict:
     claim = parse_claim(text, model)
     if isinstance(claim, Implication):
         return _in_time(time_limit, lambda solver: _implication(solver, model, claim))
+    if isinstance(claim, Bound):
+        return _in_time(time_limit, lambda solver: _bound(solver, model, claim))
     return _in_time(time_limit, lambda solver: _trend(solver, model, claim))
 
 
@@ -36,7 +42,8 @@ def replayed(agrees: Any) -> None:
 
 def _in_time(time_limit: float | None, decide: Callable[[Solver], Verdict]) -> Verdict:
     try:
-        return decide(Solver(time_limit))
+        with quietly():
+            return decide(Solver(time_limit))
     except OutOfTime:
         return Verdict("undecided", f"Undecided in {time_limit:g} s. Allow more time.")
 
@@ -61,15 +68,38 @@ def _implication(solver: Solver, model: Model, claim: Implication) -> Verdict:
     label = model.classes[claim.position]
     rows = _witness(solver, [premise, wins if claim.denied else negated(wins)], encoding.cells)
     if rows is None:
-        if solver.solve([premise]) is None:
-            return Verdict("proved", "Proved, but only because no row can meet the condition.")
-        subject = "no row" if claim.denied else "every row"
-        return Verdict(
-            "proved", f"Proved: {subject} that meets the condition gets {excerpt(label)}."
-        )
+        return _implied(solver, premise, "no row" if claim.denied else "every row", excerpt(label))
     predicted = model.predict(rows)[0].item()
     replayed(claim.premise.evaluate(rows).all() and (predicted == label) == claim.denied)
     summary = f"Refuted: this row meets the condition and gets {excerpt(predicted)}."
+    return Verdict("refuted", summary, rows)
+
+
+def _implied(solver: Solver, premise: Sum, subject: str, result: str) -> Verdict:
+    if solver.solve([premise]) is None:
+        return Verdict("proved", "Proved, but only because no row can meet the condition.")
+    return Verdict("proved", f"Proved: {subject} that meets the condition gets {result}.")
+
+
+def _bound(solver: Solver, model: Model, claim: Bound) -> Verdict:
+    encoding = Encoding(solver, [model.circuit, claim.premise])
+    premise = encoding.outputs(claim.premise, encoding.cells)[0][0]
+    meets, rising = COMPARISONS[claim.op], claim.op[0] == ">"
+    # The fewest points on the upper side of the bound, by the very division that `predict` does.
+    reach = encoding.unit * sum(abs(points[0]) for points in (model.base, *model.rule_points)) + 1
+    totals = range(-reach, reach + 1)
+    at = bisect_left(
+        totals, True, key=lambda t: meets(t / encoding.unit / model.scale, claim.value) == rising
+    )
+    upper = solver.reaches_zero(minus(encoding.points(model, encoding.cells)[0], {}, reach - at))
+    rows = _witness(solver, [premise, negated(upper) if rising else upper], encoding.cells)
+    if rows is None:
+        return _implied(
+            solver, premise, "every row", f"a prediction {claim.op} {cell_text(claim.value)}"
+        )
+    predicted = model.predict(rows)[0].item()
+    replayed(claim.premise.evaluate(rows).all() and not meets(predicted, claim.value))
+    summary = f"Refuted: this row meets the condition and gets {cell_text(predicted)}."
     return Verdict("refuted", summary, rows)
 
 
@@ -98,6 +128,7 @@ def _trend(solver: Solver, model: Model, claim: Trend) -> Verdict:
 
     if (rows := _witness(solver, [], *pair)) is None:
         whose = "any class" if claim.position is None else excerpt(model.classes[claim.position])
+        whose = whose if model.classes else excerpt(model.target)
         change = {"increasing": "lower", "decreasing": "raise", "ignores": "move"}[claim.kind]
         cause = "no change in" if claim.kind == "ignores" else "no rise in"
         return Verdict("proved", f"Proved: {cause} {name} can {change} the points of {whose}.")
@@ -106,7 +137,8 @@ def _trend(solver: Solver, model: Model, claim: Trend) -> Verdict:
     replayed(sign * (points[0, worst] - points[1, worst]) > 0)
     replayed(claim.kind == "ignores" or rows[0][claim.column] < rows[1][claim.column])
     old, new = map(cell_text, points[:, worst].tolist())
-    whose = excerpt(model.classes[scores[worst]] if model.positive is None else model.positive)
+    labels = model.classes or (model.target,)
+    whose = excerpt(labels[scores[worst]] if model.positive is None else model.positive)
     summary = f"Refuted: these two rows differ only in {name}, and the points of {whose} go"
     return Verdict("refuted", f"{summary} from {old} to {new}.", rows)
 
@@ -114,6 +146,8 @@ def _trend(solver: Solver, model: Model, claim: Trend) -> Verdict:
 def _difference(solver: Solver, first: Model, second: Model, by_points: bool) -> Verdict:
     encoding = Encoding(solver, [first.circuit, second.circuit])
     ours, theirs = (encoding.points(model, encoding.cells) for model in (first, second))
+    if not (first.classes and second.classes):
+        return _numeric_difference(encoding, first, second, ours[0], theirs[0])
     twins = [find_class(label, second.classes) for label in first.classes]
     disagreements = []
     for position, twin in enumerate(twins):
@@ -138,6 +172,23 @@ def _difference(solver: Solver, first: Model, second: Model, by_points: bool) ->
         replayed(points[0] != points[1])
         return _different(f"{points[0]} points", f"{points[1]} points", rows)
     return Verdict("proved", "Equivalent: the models give every row the same class and points.")
+
+
+def _numeric_difference(
+    encoding: Encoding, first: Model, second: Model, ours: Sum, theirs: Sum
+) -> Verdict:
+    ratio, solver = Fraction(repr(first.scale)) / Fraction(repr(second.scale)), encoding.solver
+    if first.classes or second.classes:
+        raise InputError("a regression can be compared only with a regression")
+    if max(ratio.numerator, ratio.denominator) > 10**6:
+        raise InputError("the models' scales are too far from a simple ratio to compare them")
+    gap = combine([(ratio.denominator, ours), (-ratio.numerator, theirs)])
+    solver.require_any([solver.reaches_zero(combine([(sign, gap)], -1)) for sign in (1, -1)])
+    if rows := _witness(solver, [], encoding.cells):
+        values = [model.predict(rows)[0].item() for model in (first, second)]
+        replayed(values[0] != values[1])
+        return _different(cell_text(values[0]), cell_text(values[1]), rows)
+    return Verdict("proved", "Equivalent: the models predict the same value for every row.")
 
 
 def _positive(model: Model) -> int | None:

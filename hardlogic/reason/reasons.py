@@ -18,7 +18,8 @@ class Reason(NamedTuple):
     Attributes:
         rule: The rule's text.
         holds: False for a rule that favours the runner-up and failed to hold.
-        points: How much smaller the prediction's lead would be with this rule the other way.
+        points: How much smaller the prediction's lead would be with this rule the other way. In
+            a regression, the points that the rule adds.
     """
 
     rule: str
@@ -38,11 +39,12 @@ def reasons(model: Model, table: Any, top: int) -> list[list[Reason]]:
         count = min(step, n_rows - start)
         leads, truth = _leads(model, part, count), model.circuit.truth(part, count).T
         effects = np.where(leads > 0, leads * truth, -leads * (1 - truth))
-        strongest = np.argsort(-effects, axis=1, kind="stable")[:, :top]
+        effects = effects if model.classes else leads * truth
+        strongest = np.argsort(-abs(effects), axis=1, kind="stable")[:, :top]
         picked = (np.take_along_axis(array, strongest, 1).tolist() for array in (leads, effects))
         result += [
             [
-                Reason(texts[rule], lead > 0, size)
+                Reason(texts[rule], lead > 0 or not model.classes, size)
                 for rule, lead, size in zip(*row, strict=True)
                 if size
             ]
@@ -55,6 +57,8 @@ def _leads(model: Model, values: dict[str, np.ndarray], n_rows: int) -> np.ndarr
     """What each rule, when it holds, adds to the prediction's lead over the runner-up."""
     predicted, points, _ = outcome(model, values, n_rows)
     amounts = np.array(model.rule_points, np.int64).reshape(model.n_rules, len(model.base)).T
+    if not model.classes:
+        return np.broadcast_to(amounts, (n_rows, model.n_rules))
     if len(model.classes) == 2:
         return np.where(predicted == model.classes.index(model.positive), 1, -1)[:, None] * amounts
     runner_up = np.argsort(-(points + np.array(model.offsets)), axis=1, kind="stable")[:, 1]

@@ -1,10 +1,9 @@
 """A table as it arrives: named columns of cells that have no type yet."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -13,7 +12,13 @@ from .._errors import InputError, excerpt, listing, suggestion
 MISSING_WORDS = frozenset(
     ["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"]
 )
-_NUMBER = re.compile(r"[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|inf|infinity)", re.A | re.I)
+# These might be categories, but among numbers, dates or Booleans they can only be gaps.
+_GAP_WORDS = frozenset(
+    [word.casefold() for word in MISSING_WORDS]
+    + "none nil nat missing n.a. n.a - -- --- \u2013 \u2014 . \\n #na #null! #div/0! #value! #num! "
+    "#ref! #name? #nv (blank) (null)".split()
+)
+MOST_COLUMNS = 100_000
 
 
 @dataclass(frozen=True)
@@ -47,13 +52,16 @@ class Words:
 Cells = np.ndarray | Words
 
 
-def parse_number(word: str) -> float | None:
-    return float(word) if _NUMBER.fullmatch(word) else None
+def is_gap(word: str) -> bool:
+    """Whether a cell in a column of numbers, dates or Booleans means "missing"."""
+    return word.casefold() in _GAP_WORDS
 
 
 def word_of(value: object) -> str:
     """A typed value as a cell of text. 2.0 is "2", since a gap turns integers into floats."""
     if value is None:
+        return ""
+    if isinstance(value, np.datetime64) and np.isnat(value):
         return ""
     if isinstance(value, float | np.floating):
         return "" if np.isnan(value) else str(value + 0).removesuffix(".0")
@@ -76,6 +84,11 @@ class Table:
     Attributes:
         source: What messages call the table.
         lines: The line of the file on which each row starts.
+        decimal: The decimal mark, if the user has given it.
+        dates: "dmy" or "mdy", if the user has given the order.
+        evident_decimal: The decimal mark that a file's cells show, "?" if its separator gives
+            reason to doubt a point, or None.
+        raw: A column's text as it stands in the file, if that differs from its cells.
     """
 
     source: str
@@ -83,8 +96,14 @@ class Table:
     n_rows: int
     fetch: Callable[[int], Cells]
     lines: Sequence[int] | None = None
+    decimal: str | None = None
+    dates: str | None = None
+    evident_decimal: Callable[[], str | None] = type(None)
+    raw: Callable[[int], Sequence[str]] | None = None
 
     def __post_init__(self) -> None:
+        if len(self.names) > MOST_COLUMNS:
+            raise InputError(f"{self.source} has more than {MOST_COLUMNS:,} columns, the limit")
         if repeated := [name for name, count in Counter(self.names).items() if count > 1]:
             raise InputError(
                 f"{self.source} has more than one column named {listing(repeated)}; rename them"
@@ -103,11 +122,24 @@ class Table:
     def cells(self, name: str) -> Cells:
         return self.fetch(self.position(name))
 
+    def texts(self, name: str) -> Sequence[str]:
+        """A column as text, to copy it to an output."""
+        if self.raw is not None:
+            return self.raw(self.position(name))
+        text = as_words(self.cells(name))
+        return [text.words[code] for code in text.codes.tolist()]
+
     def place(self, name: str, word: str) -> str:
         """Where a word first stands in a column, for a message."""
         row = as_words(self.cells(name)).first_row(word)
         position = f"row {row} (from 0)" if self.lines is None else f"line {self.lines[row]}"
         return f"{self.source}, {position}, column {excerpt(name)}"
+
+    def only(self, names: Sequence[str]) -> "Table":
+        positions = list(map(self.position, names))
+        return replace(
+            self, names=tuple(names), fetch=lambda at: self.fetch(positions[at]), raw=None
+        )
 
     def take(self, rows: np.ndarray) -> "Table":
         def fetch(position: int) -> Cells:
@@ -117,7 +149,37 @@ class Table:
             return cells[rows]
 
         lines = None if self.lines is None else [self.lines[row] for row in rows]
-        return Table(self.source, self.names, len(rows), fetch, lines)
+        return replace(self, n_rows=len(rows), fetch=fetch, lines=lines, raw=None)
+
+
+def joined(tables: Sequence[Table]) -> Table:
+    """The rows of tables with the same columns. It holds copies, so that they can be freed."""
+
+    def column(name: str) -> Cells:
+        parts = [table.cells(name) for table in tables]
+        if all(isinstance(part, np.ndarray) for part in parts):
+            return np.concatenate(parts)  # type: ignore[arg-type]
+        texts, index, codes = list(map(as_words, parts)), dict[str, int](), []
+        for text in texts:
+            used, positions = np.unique(text.codes, return_inverse=True)
+            renamed = [index.setdefault(text.words[code], len(index)) for code in used.tolist()]
+            codes.append(np.array(renamed, np.intp)[positions])
+        return Words(list(index), np.concatenate(codes), any(text.declared for text in texts))
+
+    first, marks = tables[0], [table.evident_decimal() for table in tables]
+    known = all(table.lines is not None for table in tables)
+    return replace(
+        first,
+        n_rows=sum(table.n_rows for table in tables),
+        fetch=list(map(column, first.names)).__getitem__,
+        lines=[line for table in tables for line in table.lines or ()] if known else None,
+        evident_decimal=partial(_given, next((mark for mark in marks if mark != "?"), "?")),
+        raw=None,
+    )
+
+
+def _given(mark: str | None) -> str | None:
+    return mark
 
 
 def default_names(count: int) -> tuple[str, ...]:

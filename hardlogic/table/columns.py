@@ -6,8 +6,12 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from .._errors import InputError, excerpt
-from .cells import MISSING_WORDS, Table, Words, as_words, parse_number
+from .._errors import InputError, excerpt, listing
+from .._literals import cell_text
+from .cells import MISSING_WORDS, Table, Words, as_words, is_gap
+from .dates import DATE_STYLES, FIRST_DAY, LAST_DAY, date_text
+from .numbers import NUMBER_STYLES, parse_number
+from .styles import read_value, style_of
 
 Kind = Literal["number", "category", "boolean", "ignored"]
 
@@ -26,6 +30,8 @@ class Column:
         categories: The categories seen in training.
         codes: Numbers that stand outside the order, such as −7 for "does not apply".
         missing: Words that mean "missing" in this column, beside the usual ones.
+        written: How its numbers were written, unless plainly. A date style makes it a column of
+            dates, whose values are whole days since 1970.
     """
 
     name: str
@@ -33,6 +39,7 @@ class Column:
     categories: tuple[str, ...] = ()
     codes: tuple[float, ...] = ()
     missing: tuple[str, ...] = ()
+    written: str = ""
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str):
@@ -44,6 +51,11 @@ class Column:
             raise InputError(f"{where} has categories, but is of kind {self.kind}")
         if self.codes and self.kind != "number":
             raise InputError(f"{where} has special codes, but is of kind {self.kind}")
+        styles = NUMBER_STYLES + DATE_STYLES
+        if self.written not in (styles if self.kind == "number" else ("",)):
+            raise InputError(
+                f"{where}: only a number or a date is written as {listing(styles[1:])}"
+            )
         words = (*self.categories, *self.missing)
         if not all(isinstance(word, str) and word and word == word.strip() for word in words):
             raise InputError(f"{where}: its words must be text, neither empty nor padded")
@@ -51,28 +63,47 @@ class Column:
             raise InputError(f'{where}: a value cannot be a word for "missing"; make it a code')
         if len(set(words)) < len(words):
             raise InputError(f"{where} lists a word twice")
-        object.__setattr__(self, "codes", tuple(sorted({finite(code) for code in self.codes})))
+        object.__setattr__(self, "codes", tuple(sorted(set(map(self.bound, self.codes)))))
 
     @property
     def choices(self) -> tuple[str, ...] | tuple[bool, ...]:
         return (False, True) if self.kind == "boolean" else self.categories
 
+    @property
+    def is_date(self) -> bool:
+        return self.written in DATE_STYLES
+
+    def bound(self, value: object) -> float:
+        """A number that a condition on this column may mention."""
+        number = finite(value)
+        if self.is_date and not (number.is_integer() and FIRST_DAY <= number <= LAST_DAY):
+            raise InputError(f"column {excerpt(self.name)} holds dates, such as 2024-12-31")
+        return number
+
+    def text(self, value: str | float) -> str:
+        """A value as the text form writes it."""
+        return date_text(float(value)) if self.is_date else cell_text(value)
+
     def read(self, table: Table) -> np.ndarray:
         """Numbers as float64 with NaN for missing, anything else as positions in `choices`."""
         cells = table.cells(self.name)
-        if self.kind == "number" and not isinstance(cells, Words) and not self.missing:
-            return np.asarray(cells, np.float64)
         typed = not isinstance(cells, Words)
-        text = as_words(cells if not typed or self.kind != "number" else np.asarray(cells, float))
+        if self.kind == "number" and typed and not self.is_date:
+            return np.asarray(cells, np.float64)
+        text = as_words(cells)
         if self.kind == "category":
             return np.array(self._positions(text, typed), np.int32).take(text.codes)
 
-        values = [self._parse(word) for word in text.words]
+        values = self._values(table, text)
         if None in values:
             present = text.counts()
             for word, value in zip(text.words, values, strict=True):
                 if value is None and word in present:
-                    wanted = "a number" if self.kind == "number" else "true or false"
+                    number = "a date" if self.is_date else "a number"
+                    like = " written like the others" * (
+                        self.kind == "number" and _has_digits(word)
+                    )
+                    wanted = number + like if self.kind == "number" else "true or false"
                     raise InputError(
                         f"{table.place(self.name, word)}: {excerpt(word)} is not {wanted}; "
                         "correct it, or leave the cell empty"
@@ -88,20 +119,33 @@ class Column:
     def _spells_value(self, word: str) -> bool:
         return word.lower() in _BOOLEANS if self.choices else parse_number(word) is not None
 
-    def _parse(self, word: str) -> float | None:
-        gap = word in MISSING_WORDS or word in self.missing
-        if self.kind == "number":
-            return math.nan if gap else parse_number(word)
-        return MISSING if gap else _BOOLEANS.get(word.lower())
+    def _values(self, table: Table, text: Words) -> list[float | None]:
+        gaps = {word for word in text.words if is_gap(word) or word in self.missing}
+        if self.kind == "boolean":
+            return [MISSING if w in gaps else _BOOLEANS.get(w.lower()) for w in text.words]
+
+        def in_style(style: str) -> list[float | None]:
+            return [math.nan if word in gaps else read_value(word, style) for word in text.words]
+
+        if not self.written and table.decimal != "," and table.evident_decimal() != ",":
+            if None not in (values := in_style("")):
+                return values
+        words = [word for word in text.counts() if word not in gaps]
+        return in_style(style_of(table, self.name, words, dates=self.is_date, known=self.written))
 
     def _positions(self, text: Words, typed: bool) -> list[int]:
         known = dict.fromkeys(self.gap_words, MISSING)
         known |= {category: position for position, category in enumerate(self.categories)}
-        if not typed:
-            return [known.get(word, UNSEEN) for word in text.words]
-        # A frame that holds the category "007" as a number has lost its spelling.
+        if not typed and all(word in known for word in text.words):
+            return [known[word] for word in text.words]
+        # A frame or a spreadsheet that held the category "007" as a number has lost its spelling.
         by_value = {parse_number(word): known[word] for word in self.categories}
+        by_value.pop(None, None)
         return [known.get(word, by_value.get(parse_number(word), UNSEEN)) for word in text.words]
+
+
+def _has_digits(word: str) -> bool:
+    return any(map(str.isdigit, word))
 
 
 def finite(value: object) -> float:

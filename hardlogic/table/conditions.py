@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from .._errors import InputError, excerpt, suggestion
-from .columns import MISSING, Column, finite
+from .columns import MISSING, Column
 
 COMPARISONS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 OPPOSITE = {">": "<=", ">=": "<", "<": ">=", "<=": ">"}
@@ -99,14 +99,14 @@ def checked(condition: Condition, column: Column) -> Condition:
     if isinstance(condition, Compare | Ramp) and column.kind != "number":
         raise InputError(f"{where} is a {column.kind}, which has no order")
     if isinstance(condition, Ramp):
-        low, high = finite(condition.low), finite(condition.high)
+        low, high = column.bound(condition.low), column.bound(condition.high)
         if not 0 < abs(high - low) < inf:
             raise InputError(f"a ramp on {where} needs two different ends, a finite way apart")
         return replace(condition, low=low, high=high)
     if isinstance(condition, Compare):
         if not isinstance(condition.op, str) or condition.op not in COMPARISONS:
             raise InputError(f"a comparison must be one of {' '.join(COMPARISONS)}")
-        return replace(condition, value=finite(condition.value))
+        return replace(condition, value=column.bound(condition.value))
     if isinstance(condition, Missing):
         return condition
     if not condition.values:
@@ -117,7 +117,7 @@ def checked(condition: Condition, column: Column) -> Condition:
 
 def _choice(value: Any, column: Column, where: str) -> Any:
     if column.kind == "number":
-        return finite(value)
+        return column.bound(value)
     if column.kind == "boolean" and not isinstance(value, bool):
         raise InputError(f"{where} is either true or false")
     if column.kind == "category" and not isinstance(value, str):

@@ -1,94 +1,140 @@
-"""CSV files."""
+"""Tables from files. The content decides the format, not the name."""
 
-import csv
-import gzip
-import io
-import zlib
+import re
+from collections.abc import Collection, Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
 from functools import cache
+from itertools import chain
+from typing import Any, Literal
 
-from .._disk import PathLike, decode, read_bytes
-from .._errors import InputError, note
-from .cells import Table, Words, clean_names
+import numpy as np
 
-_SEPARATORS = ",;\t|"
+from .._disk import PathLike
+from .._errors import InputError
+from . import formats
+from .cells import Cells, Table, Words
+from .delimited import delimited, lines_of
+from .layout import Expected, tables_of
+from .numbers import parse_number
+from .unpacking import source_name, spooled, unpacked
+
+# A large file is read in chunks of about this many cells.
+CHUNK_CELLS = 2_000_000
 
 
-def read_table(path: PathLike) -> Table:
-    """Read a CSV file with a header row, gzipped or not."""
-    return read_records(path)[0]
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """See `read_table`."""
+
+    separator: str | None = None
+    encoding: str | None = None
+    header: int | None = None
+    sheet: str | None = None
+    decimal: Literal[".", ","] | None = None
+    dates: Literal["dmy", "mdy"] | None = None
+    missing: Collection[str] = ()
+
+    def __post_init__(self) -> None:
+        separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(
+            self.separator or "", self.separator
+        )
+        if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
+            raise InputError(f"the separator must be one character or tab, not {separator!r}")
+        if self.header is not None and (type(self.header) is not int or self.header < 0):
+            raise InputError(f"header must be a line number, or 0 for none, not {self.header!r}")
+        for name, choices in (("decimal", (".", ",")), ("dates", ("dmy", "mdy"))):
+            if getattr(self, name) not in (None, *choices):
+                raise InputError(f"{name} must be {choices[0]!r} or {choices[1]!r}")
+        words = [self.missing] if isinstance(self.missing, str) else self.missing
+        object.__setattr__(self, "missing", tuple(str(word).strip() for word in words))
+        object.__setattr__(self, "separator", separator)
 
 
-def read_records(path: PathLike) -> tuple[Table, list[list[str]]]:
-    """The table, and also its records exactly as they stand in the file."""
-    source = str(path)
-    text = _text(read_bytes(path), source)
-    records, lines = _records(text, source)
-    header = next((index for index, record in enumerate(records) if not _empty(record)), None)
-    if header is None:
-        raise InputError(f"{source} is empty; it needs a header row and rows of data")
-    names = clean_names(records[header])
-    records, lines = records[header + 1 :], lines[header + 1 :]
+def read_table(path: PathLike, **options: Any) -> Table:
+    """Read CSV, TSV, xlsx, Parquet, ARFF or JSON Lines, for `fit` or `predict`.
 
-    end = len(records)
-    while end and _empty(records[end - 1]):
-        end -= 1
-    if end < len(records):
-        note(f"{source}: left out {len(records) - end:,} empty row(s) at the end")
-    records = [record or [""] * len(names) for record in records[:end]]
-    for record, line in zip(records, lines, strict=False):
-        if len(record) != len(names):
-            raise InputError(
-                f"{source}, line {line}: {len(record)} cell(s), but the header has {len(names)}; "
-                "check for a lost or an unquoted separator"
-            )
+    Those take a path as well, so this is needed only for its options. Text files may be packed
+    with gzip, bzip2, xz or zip, and "-" is standard input.
+
+    Args:
+        path: The file.
+        **options: `separator`; `encoding`; `header`, its line number or 0 for none; `sheet`, a
+            name; `decimal`, "." or ","; `dates`, "dmy" or "mdy"; and `missing`, more words that
+            mean a missing value. Each is found from the file by default.
+    """
+    return read_file(path, Reading(**options))
+
+
+def read_file(
+    path: PathLike, reading: Reading | None = None, expect: Expected | None = None
+) -> Table:
+    with spooled(path) as local:
+        (table,) = read_chunks(local, source_name(path), reading, expect, cells=None)
+    return table
+
+
+def read_chunks(
+    path: PathLike,
+    source: str,
+    reading: Reading | None = None,
+    expect: Expected | None = None,
+    cells: int | None = CHUNK_CELLS,
+) -> Iterator[Table]:
+    """One or more tables with the same columns. `path` is a plain file; see `spooled`."""
+    reading = reading or Reading()
+    with closing(_chunks(path, source, reading, expect or Expected(), cells)) as chunks:  # type: ignore[type-var]
+        for table in chunks:
+            table = replace(table, decimal=reading.decimal, dates=reading.dates)
+            yield _blanked(table, reading.missing) if reading.missing else table
+
+
+def _chunks(
+    path: PathLike, source: str, reading: Reading, expect: Expected, cells: int | None
+) -> Iterator[Table]:
+    layout: dict[str, Any] = {"header": reading.header, "expect": expect, "cells": cells}
+    with unpacked(path, source) as stream:
+        start = stream.peek(8)[:8]
+        if start.startswith(b"\xd0\xcf\x11\xe0"):
+            raise InputError(f"{source} is an old or encrypted workbook; save it as xlsx or CSV")
+        if start.startswith((b"PK\x03\x04", b"PAR1\x15")):
+            if not stream.seekable():
+                raise InputError(f"{source} holds a workbook or a Parquet file; unpack it first")
+            if start.startswith(b"PAR1"):
+                yield from formats.parquet(stream, source, cells)
+            else:
+                records = formats.workbook(stream, source, reading.sheet, expect)
+                yield from tables_of(records, source, ragged=True, **layout)
+            return
+
+        lines, head = lines_of(stream, source, reading.encoding), []
+        for line in lines:
+            head.append(line)
+            if line.strip()[:1] not in ("", "%") or len(head) > 10_000:
+                break
+        first, lines = "".join(head[-1:]).strip(), chain(head, lines)
+        if first.lower().startswith("@relation"):
+            yield formats.arff(lines, source)
+        elif re.match(r'\[?\s*\{\s*("|\}|$)|\[\s*\]?$', first):
+            yield from formats.json_rows(lines, source, cells)
+        elif re.match(r"<(\?xml|!doctype|html|table)", first, re.I):
+            raise InputError(f"{source} is HTML or XML; save it as CSV or xlsx")
+        else:
+            separator, records = delimited(lines, source, reading.separator, expect)
+            yield from tables_of(records, source, doubt_points=separator == ";", **layout)
+
+
+def _blanked(table: Table, missing: Collection[str]) -> Table:
+    numbers = [number for number in map(parse_number, missing) if number is not None]
 
     @cache
-    def fetch(position: int) -> Words:
-        return Words.of(record[position] for record in records)
-
-    return Table(source, names, len(records), fetch, lines[:end]), records
-
-
-def _text(content: bytes, source: str) -> str:
-    if content.startswith(b"\x1f\x8b"):
-        try:
-            content = gzip.decompress(content)
-        except (OSError, EOFError, zlib.error) as error:
-            raise InputError(f"{source} is a damaged gzip file: {error}") from None
-    if content.startswith((b"PK\x03\x04", b"PAR1\x15", b"\xd0\xcf\x11\xe0")):
-        raise InputError(f"{source} is a workbook, archive or Parquet file; save it as CSV")
-    return decode(content, source)
-
-
-def _records(text: str, source: str) -> tuple[list[list[str]], list[int]]:
-    records, lines = [], [1]
-    try:
-        reader = csv.reader(
-            io.StringIO(text, newline=""),
-            delimiter=_separator(text),
-            skipinitialspace=True,
-            strict=True,
+    def fetch(position: int) -> Cells:
+        cells = table.fetch(position)
+        if not isinstance(cells, Words):
+            return np.where(np.isin(cells, numbers), np.nan, cells) if numbers else cells
+        blank = Words.of(
+            "" if w in missing or parse_number(w) in numbers else w for w in cells.words
         )
-        for record in reader:
-            records.append([] if len(record) == 1 and _empty(record) else record)
-            lines.append(reader.line_num + 1)
-    except csv.Error as error:
-        raise InputError(
-            f"{source}, line {lines[-1]}: not valid CSV ({error}); check the quotes"
-        ) from None
-    return records, lines
+        return Words(blank.words, blank.codes[cells.codes], cells.declared)
 
-
-def _separator(text: str) -> str:
-    """The separator that splits the first records evenly, and into the most cells."""
-
-    def quality(separator: str) -> tuple[bool, int]:
-        sample = csv.reader(io.StringIO(text[:65536], newline=""), delimiter=separator)
-        widths = [len(record) for record in sample if not _empty(record)][:2] or [0]
-        return widths[0] == widths[-1] > 1, widths[0]
-
-    return max(_SEPARATORS, key=quality)
-
-
-def _empty(record: list[str]) -> bool:
-    return not any(cell.strip() for cell in record)
+    return replace(table, fetch=fetch, raw=lambda position: table.texts(table.names[position]))

@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 
 from .._errors import InputError, excerpt, listing, note
-from .cells import Cells, Table, as_words, parse_number, word_of
+from .cells import Cells, Table, as_words, word_of
 from .columns import MISSING, UNSEEN
-from .inference import filled_counts
+from .inference import filled_counts, infer_column
+from .numbers import parse_number
 
 Label = str | int | float | bool
 
 MOST_CLASSES = 200
+LARGEST_TARGET = 1e90
 
 
 def classes_of_cells(cells: Cells) -> tuple[tuple[Label, ...], np.ndarray]:
@@ -47,9 +49,18 @@ def match_labels(cells: Cells, classes: Sequence[Label]) -> np.ndarray:
     return np.array(codes, np.intp)[text.codes]
 
 
+def target_numbers(table: Table, target: str) -> np.ndarray:
+    """A regression's target, with NaN where it is missing."""
+    column = infer_column(table, target, "number")
+    numbers = column.read(table) if column.kind == "number" else np.full(table.n_rows, np.nan)
+    if np.any(abs(numbers) > LARGEST_TARGET):
+        raise InputError(f"the target {excerpt(target)} must be finite, within ±{LARGEST_TARGET:g}")
+    return numbers
+
+
 def labelled_rows(table: Table, target: str, labels: np.ndarray) -> tuple[Table, np.ndarray]:
     """The table and its labels, without the rows whose label is missing."""
-    rows = np.flatnonzero(labels != MISSING)
+    rows = np.flatnonzero(~np.isnan(labels) if labels.dtype.kind == "f" else labels != MISSING)
     if not table.n_rows:
         raise InputError(f"{table.source} has a header but no rows, so it is empty")
     if not rows.size:
@@ -83,7 +94,8 @@ def check_classes(target: str, classes: Sequence[Label], n_rows: int) -> None:
     if len(classes) > MOST_CLASSES or len(classes) > max(20, n_rows / 2):
         raise InputError(
             f"{where} has {len(classes):,} different values in {n_rows:,} rows, so it looks "
-            f"continuous or like an identifier; group it into classes ({MOST_CLASSES} at most)"
+            f"continuous or like an identifier; group it into classes ({MOST_CLASSES} at most), or "
+            "use --task regress or RNSRegressor"
         )
     check_labels(classes)
 

@@ -19,10 +19,12 @@ from ...model.lowering import lower_onto
 from ...table.conditions import Condition
 from ..conditions import comparisons, plain_conditions
 from ..dataset import Dataset
+from ..options import Options
+from ..training import packed_bits, run, usual_conditions, usual_rows
 
 # What one vote is worth. At a tenth, the votes are a model's points as they stand.
 LOG_ODDS = 0.1
-_MOST_VOTES = 30
+_MOST_VOTES, _FEW_VOTES = 30, dbnets.uniform(0.45, 0.55)
 _BOUNDS_PER_NUMBER, _BOUNDS_IN_ALL = 20, 600
 _LEARNING_RATE = 0.02
 # In nats over all rows: what a literal must explain to stay in a clause.
@@ -59,43 +61,34 @@ class TrainedNet:
         return circuit, np.vstack([symbolic.base, symbolic.points])
 
 
-def train_net(
-    data: Dataset, settings: Settings, *, accurate: bool, seed: int, progress: bool
-) -> TrainedNet | None:
+def train_net(data: Dataset, options: Options) -> TrainedNet | None:
     """None if no condition tells any two rows apart."""
-    conditions = _conditions(data)
-    if not conditions:
+    settings, accurate = options.config or Settings(), options.max_rules is None
+    if not (conditions := _conditions(data)):
         return None
+    conditions = conditions if settings.body else usual_conditions(conditions)
+    rows = np.arange(data.n_rows) if settings.epochs else usual_rows(data.n_rows, options.seed)
     large = data.n_rows > 2000
     batch_size, wanted_steps = (256, 3000 if accurate else 1500) if large else (64, 1000)
-    steps_per_epoch = max(1, data.n_rows // batch_size)
+    steps_per_epoch = max(1, len(rows) // batch_size)
     epochs = settings.epochs or -(-wanted_steps // steps_per_epoch)
     body = settings.body or dbnets.Clauses((256 if large else 96) * (3 if accurate else 1))
     head = dbnets.WeightedVotes(len(data.classes), _MOST_VOTES, _FEW_VOTES)
     net = nn.Sequential((body, head))
-    result = train.run(
-        _algorithm(net),
-        (bits_of(data, conditions), data.labels),
+    result = run(
+        _algorithm(net, len(conditions)),
+        (packed_bits(data, conditions)[rows], data.labels[rows]),
+        data,
+        options,
         epochs=epochs,
         batch_size=batch_size,
-        seed=seed,
+        seed=options.seed,
         hyper={"steps": epochs * steps_per_epoch, "literal_cost": _LITERAL_COST / data.n_rows},
-        progress=progress,
     )
     if result.diverged:
         raise InputError("training diverged: a layer of body has a gradient that is not finite")
     losses = [round(loss, 5) for loss in result.history["loss"].tolist()]
     return TrainedNet(net, result.state.params, conditions, losses)
-
-
-_FEW_VOTES = dbnets.uniform(0.45, 0.55)
-
-
-def bits_of(data: Dataset, conditions: list[Condition]) -> np.ndarray:
-    """The net's input, `(rows, conditions)`."""
-    builder = Builder(data.columns)
-    circuit = builder.finish([builder.condition(condition) for condition in conditions])
-    return np.ascontiguousarray(circuit.truth(data.values, data.n_rows).T)
 
 
 def _conditions(data: Dataset) -> list[Condition]:
@@ -113,9 +106,12 @@ def _conditions(data: Dataset) -> list[Condition]:
 
 # The same object for the same net, so that a second fit does not compile again.
 @lru_cache(maxsize=16)
-def _algorithm(net: nn.Sequential) -> train.Algorithm:
+def _algorithm(net: nn.Sequential, n_inputs: int) -> train.Algorithm:
+    def bits(batch: Any) -> jax.Array:
+        return jax.numpy.unpackbits(batch[0], axis=1, count=n_inputs).astype(bool)
+
     def loss(variables: Any, key: jax.Array, batch: Any, hyper: Any) -> jax.Array:
-        votes = net.apply(variables, batch[0], rngs={"dropout": key})
+        votes = net.apply(variables, bits(batch), rngs={"dropout": key})
         total = dbnets.cross_entropy(LOG_ODDS * jax.numpy.asarray(votes), batch[1])
         if isinstance(net.layers[0], dbnets.Clauses):
             literals = dbnets.harden(variables["params"]["layers_0"]["w_bits"]).sum()
@@ -128,4 +124,4 @@ def _algorithm(net: nn.Sequential) -> train.Algorithm:
 
         return optax.chain(optax.adam(rate), dbnets.stay_in_range())
 
-    return train.from_optax(lambda key, batch: net.init(key, batch[0]), loss, optimizer)
+    return train.from_optax(lambda key, batch: net.init(key, bits(batch)), loss, optimizer)

@@ -4,16 +4,15 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from ...model.circuit import Builder, Circuit
 from ...model.model import Model
 from ...table.conditions import Condition
+from ..compaction import compact, exceeds, fitted_model
 from ..dataset import Dataset
-from ..head import RIDGE, Likelihood, design_of
+from ..head import Likelihood
 from ..learner import Learner
-from ..points import rounded_model
-from .inputs import conditions_of
+from .inputs import conditions_of, truth_of
 from .network import Plan, gradual_networks
 from .neurons import Neuron, Neurons
 from .paper import STRATEGIES, paper_rules
@@ -28,8 +27,6 @@ class LukasiewiczLearner(Learner):
 
     family = "lnn"
 
-    # One thread is as fast on these thin matrices, and makes sums independent of the core count.
-    @threadpool_limits.wrap(1, "blas")
     def _fit(self, data: Dataset) -> tuple[Model, dict[str, Any]]:
         options, likelihood = self._options, Likelihood(data)
         details: dict[str, Any] = {
@@ -38,30 +35,28 @@ class LukasiewiczLearner(Learner):
         }
         conditions = conditions_of(data, graded=options.graded)
         rows = min(_SEARCH_ROWS, _SEARCH_CELLS // max(1, len(conditions)))
-        sample = data
-        if data.n_rows > rows:
-            sample = data.take(data.split(rows / data.n_rows, options.seed)[0])
+        sample = data.sample(rows, options.seed)
         if not conditions:
             circuit, weights = Builder(data.columns).finish([]), np.zeros((1, likelihood.n_scores))
         elif options.config in STRATEGIES:
-            circuit, weights = paper_rules(sample, conditions, options)
+            circuit, weights = paper_rules(sample.unweighted(), conditions, options)
         else:
             circuit, weights = self._gradual_rules(sample, conditions, details)
-        design = design_of(circuit.truth(data.values, data.n_rows))
-        return rounded_model(data, circuit, likelihood.fit(design, weights, RIDGE, 100)[0]), details
+        model = fitted_model(data, circuit, weights)
+        if options.max_rule_length and exceeds(model, options.budget):
+            model = fitted_model(data, *compact(sample, model.circuit, options.budget))
+        return model, details
 
     def _gradual_rules(
         self, data: Dataset, conditions: list[Condition], details: dict[str, Any]
     ) -> tuple[Circuit, np.ndarray]:
         options, neurons = self._options, Neurons(data, conditions)
+        rows = data.unweighted()
+        inputs = neurons.inputs if rows is data else truth_of(rows, conditions)
         plan = Plan.suited_to(data, options)
-        layers, losses = gradual_networks(data, neurons.inputs, plan, options)
+        layers, losses = gradual_networks(rows, inputs, plan, options)
         details |= {"config": asdict(plan), "history": {"loss": losses}}
         networks = [list(map(Neuron.of_weights, layer.weights, layer.bias)) for layer in layers]
-        selection = Selection(neurons, Likelihood(data))
-        fit = (
-            selection.within(networks, options.budget)
-            if options.compact
-            else selection.whole(networks)
-        )
+        selection = Selection(neurons, Likelihood(data), options.budget)
+        fit = selection.within(networks) if options.compact else selection.whole(networks)
         return neurons.circuit(fit.neurons), fit.weights

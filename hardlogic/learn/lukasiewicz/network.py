@@ -11,6 +11,7 @@ import lnn
 from ... import train
 from ..dataset import Dataset
 from ..options import Options
+from ..training import run
 
 _BATCH = 256
 
@@ -38,14 +39,15 @@ def gradual_networks(
     batch = min(_BATCH, data.n_rows) if data.n_rows > 2 * _BATCH else data.n_rows
     # A weight should save about a nat. The restarts try a range of prices around that.
     sparsity = np.geomspace(0.2, 2, plan.restarts) / min(data.n_rows, 4000)
-    result = train.run(
+    result = run(
         _gradual(plan.width, plan.steps, len(data.classes)),
         (np.ascontiguousarray(inputs.T), data.labels),
+        data,
+        options,
         epochs=-(-plan.steps // (data.n_rows // batch)),
         batch_size=batch,
         seed=seeds_of(options.seed, plan.restarts),
         sweep={"sparsity": sparsity},
-        progress=options.progress,
     )
     (layer,) = jax.device_get(result.state.crystallized)
     layers = [lnn.Layer(*arrays) for arrays in zip(layer.weights, layer.bias, strict=True)]

@@ -15,6 +15,7 @@ from ...table.conditions import Condition
 from ..dataset import Dataset
 from ..head import RIDGE, Likelihood, design_of
 from ..options import Options
+from ..training import run
 from .inputs import truth_of
 from .network import seeds_of
 
@@ -35,16 +36,17 @@ def paper_rules(
     batch = data.n_rows if second_order else min(_BATCH, data.n_rows)
     steps = _LM_STEPS if second_order else _ADAM_STEPS + _HARDENING_STEPS
     try:
-        result = train.run(
+        result = run(
             _algorithm(options.config, len(counted)),
             (x, y),
+            data,
+            options,
             epochs=-(-steps // (data.n_rows // batch)),
             batch_size=batch,
             seed=seeds_of(options.seed, _RESTARTS),
             monitor="step",
             maximize=True,
             patience=1,
-            progress=options.progress,
         )
     except ValueError as error:
         raise InputError(str(error)) from error

@@ -34,14 +34,16 @@ class Fit:
 
 
 class Selection:
-    def __init__(self, neurons: Neurons, likelihood: Likelihood) -> None:
+    def __init__(self, neurons: Neurons, likelihood: Likelihood, budget: Budget) -> None:
+        self._budget = budget
         self._neurons, self._likelihood, self._price = neurons, likelihood, _PRICE
 
     def whole(self, networks: Sequence[Sequence[Neuron]]) -> Fit:
         """The best of these networks, as it is."""
         return min((self._fresh(self._distinct(each)) for each in networks), key=self._objective)
 
-    def within(self, networks: Sequence[Sequence[Neuron]], budget: Budget) -> Fit:
+    def within(self, networks: Sequence[Sequence[Neuron]]) -> Fit:
+        budget = self._budget
         pool = self._distinct([neuron for network in networks for neuron in network])
         # Some neurons are good only together, so the best whole network is a start of its own.
         starts = [self.whole(networks), self._fresh(pool)]
@@ -71,7 +73,7 @@ class Selection:
 
     def _grown(self, fit: Fit, pool: Sequence[Neuron], budget: Budget) -> Fit:
         truth, untried, failures = self._neurons.truth(pool), np.ones(len(pool), bool), 0
-        while untried.any() and failures < _FAILED_ADDITIONS:
+        while untried.any() and failures < _FAILED_ADDITIONS and not budget.late:
             if len(fit.neurons) + 1 > budget.rules or fit.literals + 1 > budget.literals:
                 break
             gains = Quadratic(self._likelihood, fit.design, fit.weights, RIDGE).gains(truth)
@@ -95,6 +97,8 @@ class Selection:
     ) -> Fit:
         neurons, design, weights = list(fit.neurons), fit.design.copy(), fit.weights.copy()
         for index in range(len(neurons)) if only is None else only:
+            if self._budget.late:
+                break
             weight, mean = weights[index + 1].copy(), float(design[index + 1].mean())
             weights[index + 1] = 0
             scores = scores_of(design, weights)

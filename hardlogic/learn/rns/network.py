@@ -1,10 +1,11 @@
 """Training an RNS network on a dataset, and lowering it to a circuit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 
 import rns_jax
@@ -12,15 +13,16 @@ from rns_jax import RNS, Config
 
 from ... import train
 from ..._errors import InputError
-from ...model.circuit import Builder, Circuit, Values
+from ...model.circuit import Builder, Circuit
 from ...model.lowering import lower_onto
 from ...table.columns import Column
-from ...table.conditions import Condition, holds
+from ...table.conditions import Condition
 from ..conditions import comparisons, plain_conditions
 from ..dataset import Dataset
-
-# A wide table gets fewer bounds per number, to stay near this many in all.
-_BOUNDS = 500
+from ..head import standardised
+from ..options import Options
+from ..training import packed_bits, run, usual_conditions, usual_rows
+from .recipe import bounds_for, suited
 
 
 @dataclass(frozen=True)
@@ -43,52 +45,47 @@ class TrainedNetwork:
         """The head on 0/1 outputs, `(1 + outputs, classes)`: the base comes first."""
         head = self.variables["params"]["head"]
         kernel = np.asarray(head["kernel"], np.float64)
-        return np.vstack([np.asarray(head.get("bias", 0.0)) - kernel.sum(axis=0), 2 * kernel])
+        config, when_false = self.net.config, -np.ones(len(kernel))
+        if config.sparse_head and config.bias:
+            operators = self.variables["params"][f"logic_{len(config.widths) - 1}"]["w_op"]
+            when_false += np.where(np.asarray(operators) > 0, 1, -1)
+        return np.vstack([np.asarray(head.get("bias", 0.0)) + when_false @ kernel, 2 * kernel])
 
 
-def sized_config(data: Dataset, *, accurate: bool) -> Config:
-    """The default settings for a table of this size. Work is counted in steps, not in epochs."""
-    numbers = sum(column.kind == "number" for column in data.usable)
-    large = data.n_rows > 2000
-    batch_size = 256 if large else 64
-    steps = 3000 if accurate and large else 1200
-    effort = (4 if large else 2) if accurate else 1
-    return Config(
-        widths=(256 * effort,),
-        bounds=int(np.clip(_BOUNDS // max(1, numbers), 2, 30 if accurate and large else 15)),
-        batch_size=batch_size,
-        epochs=-(-steps // max(1, data.n_rows // batch_size)),
-        learning_rate=4e-3,
-        connection_penalty=max(1e-5, 0.02 / data.n_rows) / effort,
-    )
-
-
-def train_network(
-    data: Dataset, config: Config, seed: int, progress: bool
-) -> TrainedNetwork | None:
+def train_network(data: Dataset, options: Options) -> TrainedNetwork | None:
     """Train RNS. None if no condition tells any two rows apart."""
+    given, seed, accurate = options.config, options.seed, not options.budgeted
+    config = given or Config(bounds=bounds_for(data, accurate=accurate))
     conditions = [
         condition
         for position, column in enumerate(data.usable)
-        for condition in _column_conditions(data, column, config, (seed, position))
+        for condition in _column_conditions(data, column, config, (seed, position), not given)
     ]
     scalers = _scalers(data) if config.binning == "auto" else {}
     if not conditions and not scalers:
         return None
-    batch = [signs(data.columns, conditions, data.values, data.n_rows), data.labels]
+    rows = np.arange(data.n_rows)
+    if not given:
+        rows, conditions = usual_rows(data.n_rows, seed), usual_conditions(conditions)
+        config = suited(config, data, len(rows), len(conditions), accurate=accurate)
+    labels = data.labels if data.classes else standardised(data).astype(np.float32)
+    batch = [packed_bits(data, conditions), labels]
     if scalers:
-        batch.append(
-            np.stack([scale.apply(data.values[name]) for name, scale in scalers.items()], 1)
-        )
+        batch.append(np.stack([scale.apply(data.values[n]) for n, scale in scalers.items()], 1))
 
-    net = RNS(len(data.classes), config)
-    result = train.run(
-        _algorithm(net, max(1, data.n_rows // config.batch_size)),
-        tuple(batch),
+    # What differs from one table to the next goes in as numbers, so that the code can be reused.
+    hyper = {name: getattr(config, name) for name in ("l2", "connection_penalty")}
+    plain = replace(config, l2=0, connection_penalty=0, bounds=config.bounds if scalers else 1)
+    n_scores = max(1, len(data.classes))
+    result = run(
+        _algorithm(RNS(n_scores, plain), len(conditions), max(1, len(rows) // config.batch_size)),
+        tuple(part[rows] for part in batch),
+        data,
+        options,
         epochs=config.epochs,
         batch_size=config.batch_size,
         seed=seed,
-        progress=progress,
+        hyper=hyper,
     )
     if result.diverged:
         raise InputError("training diverged; lower the learning rate in the configuration")
@@ -98,37 +95,36 @@ def train_network(
         lower, upper = bounds["lower"][position], bounds["upper"][position]
         conditions += scale.conditions(name, data.values[name], lower, upper)
     losses = [round(loss, 5) for loss in result.history["loss"].tolist()]
-    return TrainedNetwork(net, {"params": params}, data.columns, conditions, losses)
-
-
-def signs(
-    columns: tuple[Column, ...], conditions: list[Condition], values: Values, n_rows: int
-) -> np.ndarray:
-    """The network's input: ±1, `(rows, conditions)`."""
-    by_name = {column.name: column for column in columns}
-    truth = np.empty((len(conditions), n_rows), np.int8)
-    for row, condition in zip(truth, conditions, strict=True):
-        row[:] = holds(condition, by_name[condition.column], values[condition.column])
-    return np.ascontiguousarray((2 * truth - 1).T)
+    return TrainedNetwork(
+        RNS(n_scores, config), {"params": params}, data.columns, conditions, losses
+    )
 
 
 @lru_cache(maxsize=16)
-def _algorithm(net: RNS, steps_per_epoch: int) -> train.Algorithm:
+def _algorithm(net: RNS, n_inputs: int, steps_per_epoch: int) -> train.Algorithm:
     # The same object for the same settings, so that a second fit does not compile again.
+    def signs(batch: Any) -> jax.Array:
+        return 2.0 * jnp.unpackbits(batch[0], axis=1, count=n_inputs) - 1
+
+    def loss(variables: Any, key: jax.Array, batch: Any, hyper: Any) -> jax.Array:
+        return rns_jax.loss(net, variables, signs(batch), *batch[1:], key=key, hyper=hyper)
+
     return train.from_optax(
-        lambda key, batch: net.init(key, batch[0], *batch[2:]),
-        lambda variables, key, batch, hyper: rns_jax.loss(net, variables, *batch),
+        lambda key, batch: net.init(key, signs(batch), *batch[2:]),
+        loss,
         rns_jax.optimizer(net.config, steps_per_epoch),
     )
 
 
 def _column_conditions(
-    data: Dataset, column: Column, config: Config, seeds: tuple[int, int]
+    data: Dataset, column: Column, config: Config, seeds: tuple[int, int], sparing: bool
 ) -> list[Condition]:
+    """`sparing` leaves out a test that is another's negation on these rows."""
     values = data.values[column.name]
     conditions = plain_conditions(column, values)
     if column.kind != "number" or config.binning == "auto":
-        return conditions
+        twins = sparing and len(conditions) == 2 == len(np.unique(values))
+        return conditions[:1] if twins else conditions
     if config.binning == "random":
         keys = jax.random.split(jax.random.fold_in(jax.random.key(seeds[0]), seeds[1]))
         lower, upper = (rns_jax.random_bounds(key, values, config.bounds) for key in keys)
@@ -138,6 +134,7 @@ def _column_conditions(
         lower = upper = rns_jax.kmeans_bounds(values, config.bounds)
     else:
         lower = upper = rns_jax.quantile_bounds(values, config.bounds)
+    upper = upper[:0] if sparing and not conditions else upper
     return list(dict.fromkeys(comparisons(column.name, values, lower, upper))) + conditions
 
 

@@ -1,0 +1,66 @@
+"""The most accurate model at any size: all the network's rules, and a compact model beside them."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import minimize
+
+from ..model.circuit import joined
+from .compaction import Rules
+from .dataset import Dataset
+from .head import RIDGE, Likelihood, design_of, scores_of
+from .options import Budget
+from .search import Search
+from .terms import Terms
+
+_FEW = 60
+# With more classes than this, so few rules cannot keep up, and seeking them is slow.
+_MOST_CLASSES = 4
+
+
+def pooled(data: Dataset, validation: Dataset | None, network: Rules, budget: Budget) -> Rules:
+    """`validation` holds rows that the network has not seen. They decide each part's share."""
+    terms = Terms(data, budget.length)
+    parts = [_opened(data, terms, network)]
+    if len(data.classes) <= _MOST_CLASSES:
+        search = Search(data, replace(budget, rules=_FEW), parts[0][0])
+        parts.append(search.circuit(search.best()))
+    shares = np.array([2 / 3, 1 / 3] if len(parts) > 1 else [1.0])
+    if validation is not None:
+        shares = _shares(validation, parts, shares)
+    weights = [share * own for share, (_, own) in zip(shares, parts, strict=True)]
+    base = sum(own[0] for own in weights)
+    return joined(*(circuit for circuit, _ in parts)), np.vstack([base, *(w[1:] for w in weights)])
+
+
+def _opened(data: Dataset, terms: Terms, network: Rules) -> Rules:
+    """The network's rules in their plainest spelling, with its own head if they are unchanged."""
+    circuit, weights = network
+    rules, flipped = zip(*terms.opened(circuit), strict=True) if circuit.outputs else ((), ())
+    if all(terms.cost(rule) <= terms.longest for rule in rules):
+        signs = np.where([False, *flipped], -1, 1)[:, None]
+        opened = signs * weights
+        opened[0] += weights[signs[:, 0] < 0].sum(axis=0)
+        return terms.circuit(rules), opened
+    circuit, likelihood = terms.circuit(terms.rules_of(circuit)), Likelihood(data)
+    design = design_of(circuit.truth(data.values, data.n_rows))
+    # So many rules need far more shrinkage, and the more so the noisier the labels.
+    zero = np.zeros((len(design), likelihood.n_scores))
+    weights, loss = likelihood.fit(design, zero, RIDGE, 30)
+    unexplained = loss / (likelihood.fit(design[:1], zero[:1], RIDGE, 30)[1] + 1e-9)
+    return circuit, likelihood.fit(design, weights, max(RIDGE, 80 * unexplained**1.5), 100)[0]
+
+
+def _shares(data: Dataset, parts: list[Rules], start: np.ndarray) -> np.ndarray:
+    """Their sum is free, so this also calibrates the probabilities."""
+    likelihood = Likelihood(data)
+    scores = np.array(
+        [scores_of(design_of(c.truth(data.values, data.n_rows)), w) for c, w in parts]
+    )
+
+    def objective(shares: np.ndarray) -> tuple[float, np.ndarray]:
+        mixed = np.tensordot(shares, scores, 1)
+        slopes = np.tensordot(scores, likelihood.derivatives(mixed)[0], 2)
+        return likelihood.loss(mixed) + np.sum((shares - start) ** 2), slopes + 2 * (shares - start)
+
+    return minimize(objective, start, jac=True, bounds=[(0, 3)] * len(start)).x

@@ -1,0 +1,57 @@
+"""How rows spread over the cases that a model tells apart, for comparing two tables."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from ..table.columns import MISSING, Column
+from ..table.conditions import Compare, Condition, OneOf, Ramp
+from .circuit import Circuit, Values
+
+
+def profile(circuit: Circuit, values: Values) -> dict[str, dict[str, int]]:
+    """For each tested column, the rows in each of its cases. It shows no value that the model's
+    text does not."""
+    tests, result = tests_of(circuit), {}
+    for name, column in circuit.tested.items():
+        labels, case = cases(column, tests[name], values[name])
+        result[name] = dict(
+            zip(labels, np.bincount(case, minlength=len(labels)).tolist(), strict=True)
+        )
+    return result
+
+
+def tests_of(circuit: Circuit) -> dict[str, list[Condition]]:
+    tests = defaultdict(list)
+    for node in circuit.nodes:
+        if isinstance(node, Condition):
+            tests[node.column].append(node)
+    return tests
+
+
+def cases(
+    column: Column, tests: list[Condition], values: np.ndarray
+) -> tuple[list[str], np.ndarray]:
+    """The names of a column's cases, and each value's position among them."""
+    if column.kind != "number":
+        named = sorted({value for t in tests if isinstance(t, OneOf) for value in t.values})
+        choices: tuple[object, ...] = column.choices
+        case = np.where(values == MISSING, len(named) + 1, len(named))
+        for position, value in enumerate(named):
+            case[values == choices.index(value)] = position
+        return [*map(column.text, named), "other", "missing"], case
+    cuts = sorted({cut for test in tests for cut in _cuts(test)} - set(column.codes))
+    texts = list(map(column.text, cuts))
+    labels = [f"up to {text}" for text in texts] + [f"above {texts[-1]}" if texts else "any number"]
+    case = np.searchsorted(cuts, values)
+    for code in column.codes:
+        case[values == code] = len(labels)
+        labels.append(f"code {column.text(code)}")
+    case[np.isnan(values)] = len(labels)
+    return [*labels, "missing"], case
+
+
+def _cuts(test: Condition) -> tuple[float, ...]:
+    if isinstance(test, Compare):
+        return (test.value,)
+    return (test.low, test.high) if isinstance(test, Ramp) else getattr(test, "values", ())

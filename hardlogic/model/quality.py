@@ -1,0 +1,99 @@
+"""Measures of the rules themselves, from the RNS paper. A graded rule holds from ½ upward."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from .._errors import InputError
+from .._optional import optional
+from .circuit import Values
+from .gates import inputs_of
+from .metrics import read_labelled
+from .model import Model
+from .printing import Printer
+
+_ROWS_PER_CHUNK = 8192
+
+
+def rule_counts(model: Model, values: Values, labels: np.ndarray) -> dict[str, Any]:
+    """The rows in all, those for which each rule holds, and of those the ones that it is right
+    about: whose class it favours or, in a regression, that lie on its side of the mean."""
+    holds = model.circuit.truth(values, len(labels)) >= np.float16(0.5)
+    if model.classes:
+        right = (labels == _favoured(model, points) for points in model.rule_points)
+    else:
+        deviations = labels - labels.mean()
+        right = (deviations * points[0] > 0 for points in model.rule_points)
+    return {
+        "rows": len(labels),
+        "rule_rows": np.count_nonzero(holds, axis=1).tolist(),
+        "rule_hits": [int(np.sum(rule & hit)) for rule, hit in zip(holds, right, strict=True)],
+    }
+
+
+def rule_records(model: Model, counts: dict[str, Any]) -> list[dict[str, Any]]:
+    circuit, printer = model.circuit, Printer(model.circuit)
+    names = [f"points_{c}" for c in model.classes] if len(model.base) > 1 else ["points"]
+    rules = zip(
+        circuit.outputs, model.rule_points, counts["rule_rows"], counts["rule_hits"], strict=True
+    )
+    return [
+        {
+            "rule": printer.expression(output),
+            **dict(zip(names, points, strict=True)),
+            **({"favours": model.classes[_favoured(model, points)]} if model.classes else {}),
+            "literals": circuit.only([output]).n_literals,
+            "coverage": rows / counts["rows"],
+            "precision": hits / rows if rows else math.nan,
+        }
+        for output, points, rows, hits in rules
+    ]
+
+
+def rule_table(model: Model, table: Any, labels: Any) -> Any:
+    pandas = optional("pandas", "a rule table")
+    if table is not None:
+        counts = rule_counts(model, *read_labelled(model, table, labels))
+    elif not (counts := model.metadata).keys() >= {"rows", "rule_rows", "rule_hits"}:
+        raise InputError("this model has no training counts; pass a table to measure it on")
+    records = rule_records(model, counts)
+    columns = None if records else ["rule", "points", "literals", "coverage", "precision"]
+    return pandas.DataFrame(records, columns=columns)
+
+
+def quality(model: Model, values: Values, labels: np.ndarray) -> dict[str, float | None]:
+    """Means over the rules, or None where there is none to take a mean of."""
+    records = rule_records(model, rule_counts(model, values, labels))
+
+    def mean(key: str) -> float | None:
+        known = [record[key] for record in records if not math.isnan(record[key])]
+        return float(np.mean(known)) if known else None
+
+    connections = model.n_rules + sum(len(inputs_of(node)) for node in model.circuit.nodes)
+    return {
+        "rule_accuracy": mean("precision"),
+        "rule_coverage": mean("coverage"),
+        "rule_diversity": _diversity(model, values, len(labels)),
+        "rule_length": mean("literals"),
+        "log_connections": math.log(connections) if connections else None,
+    }
+
+
+def _favoured(model: Model, points: tuple[int, ...]) -> int:
+    if len(points) > 1:
+        return int(np.argmax(points))
+    positive = model.classes.index(model.positive)
+    return positive if points[0] > 0 else 1 - positive
+
+
+def _diversity(model: Model, values: Values, n_rows: int) -> float | None:
+    """One minus the Jaccard index of two rules' rows, over all pairs of which one ever holds."""
+    holds = model.circuit.truth(values, n_rows) >= np.float16(0.5)
+    both = np.zeros((model.n_rules,) * 2)
+    for start in range(0, n_rows, _ROWS_PER_CHUNK):
+        part = holds[:, start : start + _ROWS_PER_CHUNK].astype(np.float32)
+        both += part @ part.T
+    either = np.diag(both)[:, None] + np.diag(both) - both
+    pairs = np.triu(either > 0, 1)
+    return float(1 - np.mean(both[pairs] / either[pairs])) if pairs.any() else None

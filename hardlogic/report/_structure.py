@@ -1,0 +1,127 @@
+"""Plots of the model itself: its circuit, its columns' effects and its training."""
+
+from typing import Any
+
+import numpy as np
+
+from .._errors import InputError
+from ..model.circuit import Values
+from ..model.gates import AtLeast, Parity, inputs_of
+from ..model.model import Model, outcome
+from ..model.printing import Printer, points_text
+from ..model.profile import cases, tests_of
+from ._figures import BLUE, GREY, ORANGE, axes, figure, shown
+
+MOST_DRAWN_RULES, MOST_EFFECTS = 25, 12
+_MOST_DRAWN_NODES, _MOST_CASES, _EFFECT_ROWS = 140, 14, 1000
+
+
+def plot_circuit(model: Model) -> Any:
+    """Conditions on the left, gates between, and points on the right. A dashed wire negates. Of a
+    large model it shows the rules with the most points, as many as fit."""
+    order = sorted(range(model.n_rules), key=lambda at: -max(map(abs, model.rule_points[at])))
+    rules: list[int] = []
+    for at in order[: 4 * MOST_DRAWN_RULES]:
+        trial = model.circuit.only([model.circuit.outputs[index] for index in [*rules, at]])
+        rules += [at] * (len(trial.nodes) <= _MOST_DRAWN_NODES and len(rules) < MOST_DRAWN_RULES)
+    rules.sort()
+    circuit = model.circuit.only([model.circuit.outputs[at] for at in rules])
+    leaves = [number for number, node in enumerate(circuit.nodes, 1) if not inputs_of(node)]
+    height = max(len(leaves), len(rules), 1)
+    places = {number: (0, (row + 0.5) * height / len(leaves)) for row, number in enumerate(leaves)}
+    ends = [(row + 0.5) * height / len(rules) for row in range(len(rules))]
+    own_row = dict(zip(map(abs, circuit.outputs), ends, strict=True))
+    for number, node in enumerate(circuit.nodes, 1):
+        if sources := [places[abs(literal)] for literal in inputs_of(node)]:
+            depths, rows = zip(*sources, strict=True)
+            places[number] = 1 + max(depths), own_row.get(number, float(np.mean(rows)))
+    last = max((depth for depth, _ in places.values()), default=0) + 0.5
+
+    ax = (made := figure(8, 0.7 + 0.19 * height)).add_subplot()
+    ax.set(xlim=(0, last), ylim=(height, 0))
+    ax.set_axis_off()
+    ax.set_title(f"{len(rules)} of {model.n_rules} rules", size=9)
+
+    def wire(literal: int, x: float, y: float) -> None:
+        start = places[abs(literal)]
+        ax.plot([start[0], x], [start[1], y], "-" if literal > 0 else "--", color=GREY, lw=0.7)
+
+    printer, box = Printer(circuit), {"boxstyle": "round", "fc": "white", "ec": BLUE}
+    for number, node in enumerate(circuit.nodes, 1):
+        for literal in inputs_of(node):
+            wire(literal, *places[number])
+        if isinstance(node, Parity | AtLeast) and node.inputs:
+            name = (
+                "parity" if isinstance(node, Parity) else "and" if node.is_and else f"≥{node.count}"
+            )
+            ax.text(*places[number], name, ha="center", va="center", size=7, bbox=box)
+        else:
+            text = shown(printer.expression(number), 48)
+            ax.text(*places[number], text + " ", ha="right", va="center", size=8)
+    for at, literal, row in zip(rules, circuit.outputs, ends, strict=True):
+        wire(literal, last, row)
+        colour = BLUE if max(model.rule_points[at]) > 0 else ORANGE
+        text = shown(points_text(model, model.rule_points[at]), 30)
+        ax.text(last, row, " " + text, va="center", size=8, color=colour)
+    return made
+
+
+def plot_effects(model: Model, table: Any) -> Any:
+    """The columns that move the points most: the mean points of the table's rows, if all had each
+    kind of value that the table holds. Of several classes, it shows the one that is moved most."""
+    found = effects(model, *model.circuit.read(table))
+    made = figure(9, 2.3 * max(1, -(-len(found) // 3)))
+    for index, effect in enumerate(found, 1):
+        draw_effect(axes(made, -(-len(found) // 3), 3, index), *effect)
+    return made
+
+
+def effects(model: Model, values: Values, n_rows: int) -> list[tuple[str, list[str], np.ndarray]]:
+    """Titles, the names of the cases, and the points in each, less the mean."""
+    rows = np.arange(0, n_rows, max(1, -(-n_rows // _EFFECT_ROWS)))
+    sample, found = {name: column[rows] for name, column in values.items()}, []
+    tests = tests_of(model.circuit)
+    for name in sorted(tests, key=lambda name: -len(tests[name]))[
+        : 3 * MOST_EFFECTS * bool(n_rows)
+    ]:
+        labels, case = cases(model.circuit.tested[name], tests[name], values[name])
+        counts = np.bincount(case)
+        shown_cases = sorted(at for at in np.argsort(-counts)[:_MOST_CASES] if counts[at])
+        typical = [np.sort(values[name][case == at])[counts[at] // 2] for at in shown_cases]
+        changed = (sample | {name: np.full(len(rows), value)} for value in typical)
+        means = np.array([outcome(model, each, len(rows))[1].mean(axis=0) for each in changed])
+        means = means.reshape(len(typical), -1)
+        means -= np.average(means, axis=0, weights=counts[shown_cases])
+        sizes = counts[shown_cases] @ abs(means)
+        score = int(sizes.argmax())
+        title = shown(name, 24) + (
+            f" → {shown(model.classes[score], 12)}" if len(sizes) > 1 else ""
+        )
+        found.append((sizes[score], (title, [labels[at] for at in shown_cases], means[:, score])))
+    return [effect for _, effect in sorted(found, key=lambda pair: -pair[0])[:MOST_EFFECTS]]
+
+
+def draw_effect(ax: Any, title: str, labels: list[str], points: np.ndarray) -> None:
+    ax.barh(range(len(labels)), points, color=np.where(points > 0, BLUE, ORANGE))
+    ax.set_yticks(range(len(labels)), [shown(label, 22) for label in labels])
+    ax.invert_yaxis()
+    ax.axvline(0, color=GREY, lw=0.7)
+    ax.set_title(title, size=10)
+
+
+def training_losses(model: Model) -> list[float]:
+    # Metadata is optional and unchecked, so anything unexpected counts as absent.
+    history = model.metadata.get("history")
+    losses = history.get("loss") if isinstance(history, dict) else None
+    return (
+        losses if isinstance(losses, list) and all(type(x) in (int, float) for x in losses) else []
+    )
+
+
+def plot_training(model: Model) -> Any:
+    """The network's loss in each epoch, before its rules were chosen and edited."""
+    if not (losses := training_losses(model)):
+        raise InputError("this model has no record of its training")
+    ax = axes(made := figure(), xlabel="epoch", ylabel="training loss")
+    ax.plot(range(1, len(losses) + 1), losses, color=BLUE)
+    return made

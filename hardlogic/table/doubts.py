@@ -1,0 +1,55 @@
+"""Warnings about rows that a model can score, but perhaps not as the user thinks."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+import numpy as np
+
+from .._errors import excerpt, listing, note
+from .cells import Table, Words, as_words, is_gap
+from .columns import MISSING, UNSEEN, Column
+
+_QUIET = ContextVar("quiet", default=False)
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """For rows of our own making, such as a solver's, and for rows that were read before."""
+    token = _QUIET.set(True)
+    try:
+        yield
+    finally:
+        _QUIET.reset(token)
+
+
+def note_doubts(
+    table: Table, columns: Mapping[str, Column], values: Mapping[str, np.ndarray]
+) -> None:
+    if _QUIET.get() or not columns or not table.n_rows:
+        return
+    empty = np.ones(table.n_rows, bool)
+    for name, column in columns.items():
+        if empty.any():
+            empty &= np.isnan(values[name]) if column.kind == "number" else values[name] == MISSING
+        if column.kind == "category" and values[name].min() == UNSEEN:
+            text, rows = as_words(table.cells(name)), values[name] == UNSEEN
+            words = [text.words[code] for code in np.unique(text.codes[rows])]
+            note(
+                f"column {excerpt(name)} has categories that training did not see, in "
+                f"{rows.sum():,} row(s): {listing(words)}. They equal none of the known ones"
+            )
+    for name in table.names:
+        if name not in columns and empty.any():
+            empty &= _gaps(table, name)
+    if empty.any():
+        first = int(empty.argmax())
+        place = f"row {first} (from 0)" if table.lines is None else f"line {table.lines[first]}"
+        note(f"{empty.sum():,} row(s) have no values at all, the first at {place}")
+
+
+def _gaps(table: Table, name: str) -> np.ndarray:
+    cells = table.cells(name)
+    if isinstance(cells, Words):
+        return np.array(list(map(is_gap, cells.words)))[cells.codes]
+    return np.isnan(cells)

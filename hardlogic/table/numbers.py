@@ -1,0 +1,65 @@
+"""Numbers as people write them: decimal commas, thousands, currencies and percentages."""
+
+import re
+from collections.abc import Collection
+
+# A column's style is named by an example. The plain one is "", since it needs no mention.
+POINT_STYLES, COMMA_STYLES = ("", "1,234.5"), ("1234,5", "1.234,5")
+NUMBER_STYLES = POINT_STYLES + COMMA_STYLES
+
+_PLAIN = re.compile(r"[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|inf|infinity)", re.A | re.I)
+_CURRENCY = r"[$€£¥₹]"
+_DRESSED = re.compile(
+    rf"(?P<open>\()?(?P<sign>[-+]?)(?:{_CURRENCY} ?(?P<late>-?))?"
+    r"(?P<digits>[\d.,](?:[\d.,' ]*[\d.,])?)(?P<exponent>[eE][-+]?\d{1,4})?"
+    rf"(?: ?{_CURRENCY}|(?P<percent> ?%))?(?P<trailing>-?)(?(open)\))",
+    re.A,
+)
+_TYPOGRAPHY = str.maketrans("\u2212\u2013\u2019\u00a0\u202f\u2009", "--'   ")
+
+
+def _digits(decimal: str, groups: str) -> re.Pattern[str]:
+    # Groups of two before the last are Indian usage.
+    grouped = rf"[1-9]\d{{0,2}}(?P<mark>[{groups}])(?:\d{{2,3}}(?P=mark))*\d{{3}}"
+    return re.compile(rf"(?=.*\d)(?P<whole>{grouped}|\d*)(?:[{decimal}](?P<part>\d*))?")
+
+
+_MARKS = [(".", "' "), (".", ",' "), (",", "' "), (",", ".' ")]
+_DIGITS = {style: _digits(*marks) for style, marks in zip(NUMBER_STYLES, _MARKS, strict=True)}
+
+
+def parse_number(word: str) -> float | None:
+    """A number as a program writes it."""
+    return float(word) if _PLAIN.fullmatch(word) else None
+
+
+def read_number(word: str, style: str) -> float | None:
+    """12% is 0.12, as in a spreadsheet, and (12) is −12, as in accounts."""
+    if _PLAIN.fullmatch(word) and (style in POINT_STYLES or "." not in word):
+        return float(word)
+    if not (found := _DRESSED.fullmatch(word.translate(_TYPOGRAPHY))):
+        return None
+    signs = "".join(found[part] or "" for part in ("open", "sign", "late", "trailing"))
+    if len(signs) > 1 or not (digits := _DIGITS[style].fullmatch(found["digits"])):
+        return None
+    exponent = int((found["exponent"] or "e0")[1:]) - 2 * bool(found["percent"])
+    whole = re.sub(r"\D", "", digits["whole"])
+    return float(f"{'-' * (signs not in ('', '+'))}{whole or 0}.{digits['part'] or 0}e{exponent}")
+
+
+def looks_like_number(word: str) -> bool:
+    return any(read_number(word, style) is not None for style in ("1,234.5", "1.234,5"))
+
+
+def currencies(words: Collection[str]) -> list[str]:
+    return sorted(set(re.findall(_CURRENCY, "".join(words))))
+
+
+def evident_decimal(words: Collection[str]) -> str | None:
+    """The decimal mark, if some of these cells can have only one, and none can have only the other."""
+    marks = set()
+    for word in words:
+        if "." in word or "," in word:
+            point, comma = (read_number(word, style) is not None for style in NUMBER_STYLES[1::2])
+            marks |= {"." if point else ","} if point != comma else set()
+    return marks.pop() if len(marks) == 1 else None

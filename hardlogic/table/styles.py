@@ -1,0 +1,56 @@
+"""Which way a column's numbers or dates are written. Where two ways fit, nothing is guessed."""
+
+from collections.abc import Collection
+
+from .._errors import InputError, excerpt
+from .cells import Table
+from .dates import DATE_STYLES, DAY_FIRST, ISO, MONTH_FIRST, read_date
+from .numbers import COMMA_STYLES, NUMBER_STYLES, POINT_STYLES, read_number
+
+
+def read_value(word: str, style: str) -> float | None:
+    return read_date(word, style) if style in DATE_STYLES else read_number(word, style)
+
+
+def style_of(
+    table: Table, name: str, words: Collection[str], *, dates: bool, known: str | None = None
+) -> str:
+    """The style in which most of these words can be read.
+
+    Args:
+        known: The column's style in training, which stands unless the table speaks against it.
+    """
+    if dates:
+        given = {"dmy": (DAY_FIRST,), "mdy": (MONTH_FIRST,)}.get(table.dates or "")
+        styles: tuple[str, ...] = (ISO, *given) if given else DATE_STYLES
+    else:
+        styles = {".": POINT_STYLES, ",": COMMA_STYLES}.get(table.decimal or "", NUMBER_STYLES)
+
+    def unread(style: str) -> list[str]:
+        return [word for word in words if read_value(word, style) is None]
+
+    failures = {style: unread(style) for style in styles}
+    fewest = min(map(len, failures.values()))
+    fitting = [style for style in styles if len(failures[style]) == fewest]
+    first, last = fitting[0], fitting[-1]
+    doubt = next((w for w in words if read_value(w, first) != read_value(w, last)), None)
+    if doubt is None:
+        return known if known is not None and known in fitting else first
+    if fewest and (mixed := set(failures[first]) - set(failures[last])):
+        return first if doubt in mixed or known not in fitting else known
+    mark = None if dates else table.evident_decimal()
+    if mark in (".", ","):
+        fitting = [
+            style for style in fitting if (style in COMMA_STYLES) == (mark == ",")
+        ] or fitting
+    if known is not None and known in fitting:
+        return known
+    if mark in (".", ",") or (first == "" and mark is None):
+        return fitting[0]
+    if dates:
+        fix = "may have the day or the month first; give --dates dmy or --dates mdy"
+    else:
+        fix = "may have a decimal mark or a thousands separator; give --decimal . or --decimal ,"
+    raise InputError(
+        f"{table.place(name, doubt)}: {excerpt(doubt)} {fix} (in Python, an option of read_table)"
+    )
