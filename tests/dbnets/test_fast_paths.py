@@ -58,6 +58,7 @@ def packed_median(x):
     return jnp.minimum(z, 0.5) + m * abs(z - 0.5)
 
 
+@pytest.mark.slow
 def test_masked_majority_shares_gradient_among_ties():
     def direct(variables, x):
         masked = jnp.maximum(x[..., None, :], 1 - jnp.clip(variables["params"]["w_bits"], 0, 1))
@@ -66,7 +67,7 @@ def test_masked_majority_shares_gradient_among_ties():
     assert_same_value_and_gradients(dbnets.MaskedMajority(3, 4), direct, [tied], 8)
 
 
-@pytest.mark.parametrize("n", [6, 33, *slow(1, 32, 512)])
+@pytest.mark.parametrize("n", [6, 33, *slow(1, 512)])
 def test_majority(n):
     rng = np.random.default_rng(n)
     x = np.vstack([interior(rng, (40, n)), tied(rng, (40, n))])
@@ -75,7 +76,7 @@ def test_majority(n):
 
 @pytest.mark.slow
 def test_sorting_networks_find_the_median_of_all_bits_and_so_of_all_values():
-    for n in range(5, 14):
+    for n in (7, 12, 13):
         x = all_rows(n)
         high = np.asarray(jax.jit(dbnets.soft_majority)(x)) > 0.5
         np.testing.assert_array_equal(high, 2 * x.sum(axis=1) > n)

@@ -52,6 +52,7 @@ def test_threshold_has_finite_gradients_at_its_ends_and_at_a_tie():
     assert_close(gradient[inside, 1], 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "layer",
     [

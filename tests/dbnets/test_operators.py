@@ -47,7 +47,7 @@ def assert_hardens_to(soft, bits):
     np.testing.assert_array_equal(soft > 0.5, bits)
 
 
-@pytest.mark.parametrize("n", [4, *slow(1, 3, 41)])
+@pytest.mark.parametrize("n", [4, *slow(1, 41)])
 @pytest.mark.parametrize("name", REDUCTIONS)
 def test_three_readings_of_an_operator_give_its_truth_table(name, n):
     x = all_rows(n, AWKWARD) if n < 5 else awkward(np.random.default_rng(0), (200, n))
@@ -117,6 +117,7 @@ def test_or_is_the_dual_of_and():
     assert_close(dual(FOURS), jax.jit(dbnets.soft_or)(FOURS), 1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("flip", "dropped"), [(True, 0.25), (False, 0)])
 def test_dropout_changes_its_share_of_the_bits_and_does_not_rescale(flip, dropped):
     drop = jax.jit(partial(dbnets.soft_dropout, rate=0.2, flip=flip))

@@ -29,7 +29,7 @@ class Choose(dbnets.Layer):
 
 
 def test_a_new_layer_passes_the_check_and_lowers_to_its_meaning():
-    dbnets.check_hard_equivalent(Choose(), 4, draws=2)
+    dbnets.check_hard_equivalent(Choose(), 4)
     variables = {"params": {"own_bits": np.float32([0.9, 0.5, 0.1, 0.6])}}
     circuit = hardlogic.lower(dbnets.to_gates(Choose(), variables, 4), list("abcd"))
     np.testing.assert_array_equal(circuit.evaluate(BITS), BITS[:, [0, 0, 1, 3]])
