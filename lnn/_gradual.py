@@ -188,7 +188,7 @@ def _cross_entropy(head: Head, h: jax.Array, labels: jax.Array) -> jax.Array:
             f"with classes, y needs one class index for each of the {len(h)} rows, "
             f"not {labels.dtype} of shape {labels.shape}"
         )
-    scores = (h - 0.5) @ head.weights.T + head.bias
+    scores = jnp.matmul(h - 0.5, head.weights.T, precision="highest") + head.bias
     if len(head.bias) == 1:
         return optax.sigmoid_binary_cross_entropy(scores[:, 0], labels).mean()
     return optax.softmax_cross_entropy_with_integer_labels(scores, labels).mean()

@@ -3,6 +3,7 @@
 # Imports in this package stay relative: where a user's train.py hides it, it has another name.
 from ._algorithm import Algorithm, from_optax
 from ._errors import CheckpointError
-from ._run import Result, run
+from ._result import Result
+from ._run import run
 
 __all__ = ["Algorithm", "CheckpointError", "Result", "from_optax", "run"]

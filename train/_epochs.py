@@ -8,6 +8,7 @@ import jax
 import jax.numpy as jnp
 
 from ._algorithm import Algorithm, Hyper, Metrics
+from ._layout import Layout
 
 Evaluate = Callable[[Any, Any], Metrics]
 
@@ -19,19 +20,19 @@ class Plan(NamedTuple):
     evaluate: Evaluate | None
     monitor: str | None
     maximize: bool
-    batch_size: int
-    stacked: bool
+    batch_size: int | None
+    layout: Layout
     epochs_per_call: int
 
 
 class Inputs(NamedTuple):
-    """The arrays of a run. `seed` and `sweep` have a leading member axis if it is stacked."""
+    """The arrays of a run. `seed` and `sweep` lead with the member axis, if there is one."""
 
     data: Any
     validation: Any
     hyper: Hyper
     sweep: Hyper
-    seed: jax.Array
+    seed: Any
     patience: jax.Array
 
 
@@ -51,43 +52,60 @@ def count_rows(data: Any) -> int:
     return jax.tree.leaves(data)[0].shape[0]
 
 
+def count_steps(data: Any, batch_size: int | None) -> int:
+    return max(1, count_rows(data) // batch_size) if batch_size else 1
+
+
 @partial(jax.jit, static_argnums=0)
 def start(plan: Plan, inputs: Inputs) -> Member:
-    batch = jax.tree.map(lambda leaf: leaf[: plan.batch_size], inputs.data)
-
-    def one(seed: jax.Array, sweep: Hyper) -> Member:
-        state = plan.algorithm.init(_key(seed, 0), batch, {**inputs.hyper, **sweep})
+    def one(common: Any, own: tuple[jax.Array, Hyper]) -> Member:
+        (batch, hyper), (seed, sweep) = common, own
+        state = plan.algorithm.init(_key(seed, 0), batch, {**hyper, **sweep})
         # A weakly typed leaf would change type in the first step and force a second compilation.
         state = jax.tree.map(lambda leaf: jnp.asarray(leaf, jnp.asarray(leaf).dtype), state)
         zero, no = jnp.int32(0), jnp.bool_(False)
-        return Member(state, state if plan.monitor else None, jnp.float32(jnp.inf),
-                      zero, zero, no, no)  # fmt: skip
+        member = Member(state, state if plan.monitor else None, jnp.float32(jnp.inf),
+                        zero, zero, no, no)  # fmt: skip
+        # `advance` overwrites these, so none may be one of the caller's arrays.
+        return jax.tree.map(jnp.copy, member)
 
-    return (jax.vmap(one) if plan.stacked else one)(inputs.seed, inputs.sweep)
+    def chunk(common: Any, own: Any) -> Member:
+        return plan.layout.each(partial(one, common))(own)
+
+    batch = jax.tree.map(lambda leaf: leaf[: plan.batch_size], inputs.data)
+    return plan.layout.map_chunks(chunk, (batch, inputs.hyper), (inputs.seed, inputs.sweep))
 
 
-@partial(jax.jit, static_argnums=0)
+@partial(jax.jit, static_argnums=0, donate_argnums=2)
 def advance(
     plan: Plan, inputs: Inputs, members: Member, done: int, stop: int
 ) -> tuple[Member, Metrics]:
-    """Run the epochs after `done`, up to `stop`. Metrics are NaN for epochs that do not run."""
-    one = partial(_epoch, plan, inputs)
-    train = jax.vmap(one, in_axes=(None, 0, 0, 0)) if plan.stacked else one
+    """Run the epochs after `done`, up to `stop`, in the memory of `members`.
 
+    Metrics have the epochs on their last axis, and are NaN for those that do not run.
+    """
+    common = inputs._replace(seed=None, sweep={}), done, stop
+    own = inputs.seed, inputs.sweep, members
+    return plan.layout.map_chunks(partial(_advance_chunk, plan), common, own)
+
+
+def _advance_chunk(plan: Plan, common: Any, own: Any) -> tuple[Member, Metrics]:
+    (inputs, done, stop), (seed, sweep, members) = common, own
+
+    @jax.jit  # so that both branches use one trace
     def trained(number: jax.Array, members: Member) -> tuple[Member, Metrics]:
-        return train(number, inputs.seed, inputs.sweep, members)
+        return plan.layout.each(partial(_epoch, plan, inputs, number))(seed, sweep, members)
 
     def skipped(number: jax.Array, members: Member) -> tuple[Member, Metrics]:
         shapes = jax.eval_shape(trained, number, members)[1]
-        return members, jax.tree.map(lambda shape: jnp.full_like(shape, jnp.nan), shapes)
-
-    trained = jax.jit(trained)  # so that both branches use one trace
+        return members, jax.tree.map(lambda like: jnp.full(like.shape, jnp.nan, like.dtype), shapes)
 
     def epoch(members: Member, number: jax.Array) -> tuple[Member, Metrics]:
         wanted = (number <= stop) & ~jnp.all(members.stopped)
         return jax.lax.cond(wanted, trained, skipped, number, members)
 
-    return jax.lax.scan(epoch, members, done + 1 + jnp.arange(plan.epochs_per_call))
+    members, metrics = jax.lax.scan(epoch, members, done + 1 + jnp.arange(plan.epochs_per_call))
+    return members, jax.tree.map(jnp.transpose, metrics)
 
 
 def _key(seed: jax.Array, epoch: jax.Array | int) -> jax.Array:
@@ -122,18 +140,17 @@ def _epoch(
 def _steps(
     plan: Plan, key: jax.Array, state: Any, data: Any, hyper: Hyper
 ) -> tuple[Any, dict[str, jax.Array]]:
-    rows = count_rows(data)
+    rows, steps = count_rows(data), count_steps(data, plan.batch_size)
     order_key, step_key = jax.random.split(key)
-    if plan.batch_size == rows:
-        state, metrics = plan.algorithm.step(step_key, state, data, hyper)
+    if plan.batch_size is None or plan.batch_size >= rows:
+        state, metrics = plan.algorithm.step(step_key, state, plan.layout.split_rows(data), hyper)
     else:
 
         def step(state: Any, drawn: tuple[jax.Array, jax.Array]) -> tuple[Any, Metrics]:
             key, indices = drawn
             batch = jax.tree.map(lambda leaf: leaf[indices], data)
-            return plan.algorithm.step(key, state, batch, hyper)
+            return plan.algorithm.step(key, state, plan.layout.split_rows(batch), hyper)
 
-        steps = rows // plan.batch_size
         order = jax.random.permutation(order_key, rows)[: steps * plan.batch_size]
         draws = (jax.random.split(step_key, steps), order.reshape(steps, -1))
         state, metrics = jax.lax.scan(step, state, draws)

@@ -1,12 +1,9 @@
-"""The host side of a run: arguments, history, progress and checkpoints."""
+"""The host side of a run: the loop around the compiled epochs."""
 
 import os
 import time
-import warnings
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass
-from numbers import Integral
+from contextlib import ExitStack, closing
 from typing import Any
 
 import jax
@@ -15,36 +12,18 @@ import numpy as np
 from tqdm.auto import tqdm
 
 from ._algorithm import Algorithm, Hyper
-from ._epochs import Evaluate, Inputs, Member, Plan, advance, count_rows, start
+from ._arguments import check_counts, next_block, on_device, seeds_and_sweep
+from ._epochs import Evaluate, Inputs, Member, Plan, advance, count_rows, count_steps, start
 from ._errors import CheckpointError
+from ._identity import Identity, differences, identify
+from ._layout import Layout, Shard, lay_out
+from ._memory import fitting_chunk_size
+from ._processes import from_all, from_leader, leads
+from ._result import Progress, Result, conclude
 
 # About this many steps run between two returns to the host.
 _STEPS_PER_CALL = 256
 _NEVER = 2**31 - 1
-
-
-@dataclass(frozen=True, kw_only=True)
-class Result:
-    """The end of a run. With several seeds or a sweep, every array has a leading member axis.
-
-    Attributes:
-        state: The state after the last epoch.
-        best_state: The state after the best epoch by the monitored metric, else `state`.
-        best_epoch: That epoch, counted from 1.
-        epochs: Epochs completed.
-        diverged: Whether a non-finite loss or a NaN in the state ended training. The states are
-            then from before that epoch.
-        history: Each metric's mean per epoch, on the last axis. NaN once a member has stopped.
-        resumed_from: Epochs that came from a checkpoint.
-    """
-
-    state: Any
-    best_state: Any
-    best_epoch: np.ndarray
-    epochs: np.ndarray
-    diverged: np.ndarray
-    history: dict[str, np.ndarray]
-    resumed_from: int
 
 
 def run(
@@ -56,6 +35,8 @@ def run(
     seed: int | Sequence[int] | np.ndarray = 0,
     hyper: Hyper | None = None,
     sweep: Hyper | None = None,
+    chunk_size: int | None = None,
+    shard: Shard | None = None,
     validation: Any = None,
     evaluate: Evaluate | None = None,
     monitor: str | None = None,
@@ -72,13 +53,19 @@ def run(
 
     Args:
         algorithm: The `init` and `step` pair. Reusing the same one reuses its compilation.
-        data: A pytree of arrays whose first axis is the rows.
+        data: A pytree of arrays whose first axis is the rows. Or a stream: a function from the
+            epoch's number, counted from 0, to such a block of rows. It must give the same block
+            for the same number, and each new number of rows compiles again.
         epochs: Passes over the data, at most.
         batch_size: Rows per step. Rows are reshuffled each epoch, and an incomplete batch is left
             out. None gives one step per epoch on all rows, in order.
         seed: One seed, or several to train under `vmap`.
         hyper: Named numbers for `init` and `step`. New values do not recompile.
         sweep: Named arrays with one value per member, which each member finds in its `hyper`.
+        chunk_size: The most members that a device trains at once. Defaults to as many as fit in
+            its memory.
+        shard: Divide each batch's "rows", or the "members", among all devices of all processes.
+            Every process must pass the same arguments, and gets the whole result.
         validation: Data for `evaluate`.
         evaluate: `evaluate(state, validation) -> metrics`, called after every epoch. Its metrics
             get the prefix "val_".
@@ -98,102 +85,109 @@ def run(
     Raises:
         CheckpointError: The checkpoint is of another run, or wholly damaged.
     """
-    deadline = time.monotonic() + (np.inf if time_limit is None else time_limit)
-    _check_counts(
-        epochs=epochs, batch_size=batch_size, patience=patience, checkpoint_every=checkpoint_every
-    )
+    began = time.monotonic()
+    check_counts(epochs=epochs, batch_size=batch_size, chunk_size=chunk_size, patience=patience,
+                 checkpoint_every=checkpoint_every)  # fmt: skip
+    if time_limit is not None and not time_limit >= 0:
+        raise ValueError(f"time_limit must be at least 0 seconds, not {time_limit!r}")
     if (validation is None) != (evaluate is None):
         raise ValueError("validation and evaluate go together: give both or neither")
     if monitor is None and (evaluate or patience):
         monitor = "val_loss" if evaluate else "loss"
-    data = _on_device(data)
-    seeds, sweep = _members(seed, sweep or {})
-    batch_size = min(batch_size or _NEVER, count_rows(data))
-    per_call = checkpoint_every or max(1, _STEPS_PER_CALL // (count_rows(data) // batch_size))
-    plan = Plan(algorithm, evaluate, monitor, maximize, batch_size, seeds.ndim == 1, per_call)
+    stream = data if callable(data) else None
+    data = on_device(data if stream is None else stream(0))
+    if stream is None:
+        batch_size = min(batch_size or _NEVER, count_rows(data))
+    save_every = checkpoint_every or max(1, _STEPS_PER_CALL // count_steps(data, batch_size))
+    seeds, sweep = seeds_and_sweep(seed, sweep or {})
+    layout = lay_out(len(seeds) if seeds.ndim else None, chunk_size, shard)
+    per_call = save_every if stream is None else 1
+    plan = Plan(algorithm, evaluate, monitor, maximize, batch_size, layout, per_call)
     validation = jax.tree.map(jnp.asarray, validation)
     inputs = Inputs(data, validation, hyper or {}, sweep, seeds, jnp.int32(patience or _NEVER))
+    del data  # a stream's first block need not outlive its epoch
+    identity: Identity = {}
+    if checkpoint is not None or layout.spans_processes:
+        identity = identify(plan, inputs, settings or {})
+        loop = {
+            "epochs": epochs,
+            "chunk_size": chunk_size,
+            "shard": shard,
+            "time_limit": time_limit is None,
+            "checkpoint": checkpoint is None,
+            "checkpoint_every": save_every,
+        }
+        _check_agreement(layout, identity | {name: str(value) for name, value in loop.items()})
+    plan, inputs, members = _begin(plan, inputs, fit_memory=chunk_size is None)
+    layout = plan.layout
 
-    members = start(plan, inputs)
-    history: dict[str, np.ndarray] = {}
-    done, saver = 0, None
+    done, saver = Progress(), None
     with ExitStack() as stack:
         if checkpoint is not None:
             from ._checkpoints import Checkpoints  # orbax is slow to import
 
-            saver = Checkpoints(checkpoint, plan, inputs, members, settings or {})
-            stack.callback(saver.close)
-            done, members, history = saver.restore(members)
-            if done > epochs:
-                raise CheckpointError(f"the checkpoint has {done} epochs, but epochs={epochs}")
-            if done and on_resume is not None:
-                on_resume(done * (count_rows(data) // batch_size))
-        resumed_from = done
-        bar = tqdm(total=epochs, initial=done, unit="epoch", leave=False, disable=not progress)
+            saver = stack.enter_context(closing(Checkpoints(checkpoint, identity, layout)))
+            done, members = saver.restore(members)
+            if done.epochs > epochs:
+                raise CheckpointError(f"the checkpoint has {done.epochs} epochs, but {epochs=}")
+            if done.epochs and on_resume is not None:
+                on_resume(done.steps)
+        resumed_from = saved = done.epochs
+        hidden = not (progress and leads(layout))
+        bar = tqdm(total=epochs, initial=done.epochs, unit="epoch", leave=False, disable=hidden)
         stack.enter_context(bar)
-        while done < epochs and not np.all(members.stopped):
-            members, metrics = advance(plan, inputs, members, done, epochs)
-            ran = int(np.max(np.asarray(members.epochs) + np.asarray(members.diverged))) - done
-            for name, values in metrics.items():
-                new = np.asarray(values)[:ran].T
-                history[name] = np.concatenate([history.get(name, new[..., :0]), new], axis=-1)
-            done += ran
-            if saver is not None:
-                saver.save(done, members, history)
-            bar.set_postfix(_latest(history), refresh=False)
-            bar.update(ran)
-            if time.monotonic() >= deadline:
-                break
-    return _result(members, history, resumed_from)
+        finished = done.epochs == epochs or bool(np.all(layout.gather(members.stopped)))
+        while not finished:
+            if stream is not None and done.epochs:
+                block = next_block(stream, done.epochs, inputs.data)
+                inputs = inputs._replace(data=layout.replicate(block))
+            members, stopped = _call(plan, inputs, members, done, epochs)
+            finished = stopped or done.epochs == epochs
+            if time_limit is not None:
+                finished |= from_leader(layout, lambda: time.monotonic() - began >= time_limit)
+            if saver is not None and (finished or done.epochs - saved >= save_every):
+                saver.save(done, members)
+                saved = done.epochs
+            if not hidden:
+                bar.set_postfix(done.latest(), refresh=False)
+                bar.update(done.epochs - bar.n)
+    return conclude(layout.gather(members), done.history, resumed_from)
 
 
-def _check_counts(**counts: int | None) -> None:
-    for name, value in counts.items():
-        if value is not None and (not isinstance(value, Integral) or value < 1):
-            raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}")
+def _check_agreement(layout: Layout, identity: Identity) -> None:
+    for other in from_all(layout, identity):
+        if differing := differences(identity, other):
+            raise ValueError(
+                f"every process must pass the same arguments, but they differ in: "
+                f"{', '.join(differing)}"
+            )
 
 
-def _on_device(data: Any) -> Any:
-    data = jax.tree.map(jnp.asarray, data)
-    shapes = [leaf.shape for leaf in jax.tree.leaves(data)]
-    if len({shape[:1] for shape in shapes}) != 1 or shapes[0][:1] in ((), (0,)):
-        raise ValueError(f"data must be arrays with the same number of rows, not shapes {shapes}")
-    return data
+def _begin(plan: Plan, inputs: Inputs, *, fit_memory: bool) -> tuple[Plan, Inputs, Member]:
+    """Put the inputs on their devices and start the members, in smaller chunks if need be."""
+    common = plan.layout.replicate(inputs._replace(seed=None, sweep={}))
+    while True:
+        layout = plan.layout
+        seed, sweep = layout.scatter((inputs.seed, inputs.sweep))
+        placed = common._replace(seed=seed, sweep=sweep)
+        members = start(plan, placed)
+        if not fit_memory or layout.chunk_size == 1:
+            return plan, placed, members
+        # The first call finds this compilation in JAX's cache.
+        size = fitting_chunk_size(layout, advance.lower(plan, placed, members, 0, 1).compile())
+        if size == layout.chunk_size:
+            return plan, placed, members
+        del members
+        plan = plan._replace(layout=lay_out(layout.members, size, layout.shard))
 
 
-def _members(seed: int | Sequence[int] | np.ndarray, sweep: Hyper) -> tuple[jax.Array, Hyper]:
-    seeds = np.asarray(seed)
-    whole = seeds.dtype.kind in "iu" and seeds.size and seeds.ndim <= 1
-    if not whole or seeds.min() < 0 or seeds.max() >= 2**32:
-        raise ValueError(f"seed must be one or more whole numbers in [0, 2**32), not {seed!r}")
-    sweep = {name: jnp.asarray(values) for name, values in sweep.items()}
-    sizes = {name: values.shape[:1] for name, values in sweep.items()}
-    if seeds.ndim:
-        sizes["seed"] = seeds.shape
-    if len(set(sizes.values())) > 1 or () in sizes.values():
-        raise ValueError(f"seed and sweep need one value per member, but have the lengths {sizes}")
-    shape = next(iter(sizes.values()), ())
-    return jnp.asarray(np.broadcast_to(seeds, shape).astype(np.uint32)), sweep
-
-
-def _latest(history: dict[str, np.ndarray]) -> dict[str, float]:
-    last = {name: np.atleast_1d(values[..., -1]) for name, values in history.items()}
-    return {name: float(np.nanmean(row)) for name, row in last.items() if not np.isnan(row).all()}
-
-
-def _result(members: Member, history: dict[str, np.ndarray], resumed_from: int) -> Result:
-    diverged = np.asarray(members.diverged)
-    if diverged.any():
-        which = f" for the members {np.flatnonzero(diverged).tolist()}" if diverged.ndim else ""
-        message = f"training stopped{which}: the loss or the state is no longer finite"
-        warnings.warn(message, RuntimeWarning, stacklevel=3)
-    monitored = members.best_state is not None
-    return Result(
-        state=members.state,
-        best_state=members.best_state if monitored else members.state,
-        best_epoch=np.asarray(members.best_epoch if monitored else members.epochs),
-        epochs=np.asarray(members.epochs),
-        diverged=diverged,
-        history=history,
-        resumed_from=resumed_from,
-    )
+def _call(
+    plan: Plan, inputs: Inputs, members: Member, done: Progress, epochs: int
+) -> tuple[Member, bool]:
+    """Train up to the next return to the host, and add that to `done`. True if all have stopped."""
+    members, metrics = advance(plan, inputs, members, done.epochs, int(epochs))
+    report = members.epochs, members.diverged, members.stopped, metrics
+    completed, diverged, stopped, metrics = jax.tree.map(np.array, plan.layout.gather(report))
+    ran = int(np.max(completed + diverged)) - done.epochs
+    done.add(ran, count_steps(inputs.data, plan.batch_size), metrics)
+    return members, bool(stopped.all())

@@ -47,14 +47,24 @@ def test_a_damaged_checkpoint_falls_back_to_the_one_before(tmp_path, part):
 
 def test_another_run_is_refused_and_the_checkpoint_kept(tmp_path):
     train.run(SGD, DATA, epochs=2, checkpoint=tmp_path)
-    with pytest.raises(ValueError, match="differs in: data, seed"):
+    with pytest.raises(train.CheckpointError, match="differs in: data, seed"):
         train.run(SGD, (X, -Y), epochs=2, seed=1, checkpoint=tmp_path)
-    with pytest.raises(ValueError, match="has 2 epochs"):
+    with pytest.raises(train.CheckpointError, match="has 2 epochs"):
         train.run(SGD, DATA, epochs=1, checkpoint=tmp_path)
     assert train.run(SGD, DATA, epochs=2, checkpoint=tmp_path).resumed_from == 2
     damage(tmp_path / "2" / "arrays")
-    with pytest.raises(ValueError, match="every checkpoint"):
+    with pytest.raises(train.CheckpointError, match="every checkpoint"):
         train.run(SGD, DATA, epochs=2, checkpoint=tmp_path)
+
+
+def test_settings_that_differ_are_named(tmp_path):
+    def run(**settings):
+        return train.run(SGD, DATA, epochs=2, checkpoint=tmp_path, settings=settings)
+
+    run(widths=(8, 4), depth=2, gap=np.nan)
+    assert run(gap=np.nan, depth=2, widths=[8, 4]).resumed_from == 2
+    with pytest.raises(train.CheckpointError, match=r"differs in: widths, new, depth\."):
+        run(widths=(8, 5), gap=np.nan, new=None)
 
 
 def test_states_may_hold_keys_and_empty_arrays(tmp_path):

@@ -83,6 +83,21 @@ def test_new_seeds_rates_data_and_lengths_do_not_retrace():
     np.testing.assert_allclose(first.state.params, -second.state.params, atol=1e-3)
 
 
+def test_the_callers_arrays_are_never_donated():
+    keeper = train.Algorithm(
+        lambda key, batch, hyper: (batch, hyper["start"]),
+        lambda key, state, batch, hyper: ((state[0] + 1, state[1] + 1), {"loss": state[1]}),
+    )
+    data, start = jnp.zeros(4), jnp.float32(0)
+    result = train.run(keeper, data, epochs=3, hyper={"start": start}, monitor="loss")
+    assert (result.state[1], result.best_state[1]) == (3, 1)
+    assert (data.tolist(), start) == ([0, 0, 0, 0], 0)
+
+
+def test_a_time_limit_stops_at_the_first_return_to_the_host():
+    assert train.run(SGD, DATA, epochs=1000, time_limit=0).epochs == 256
+
+
 def test_progress_goes_to_standard_error(capsys):
     train.run(SGD, DATA, epochs=300, progress=True)
     captured = capsys.readouterr()
@@ -98,6 +113,10 @@ def test_progress_goes_to_standard_error(capsys):
         ({"data": (X[:0], Y[:0])}, "same number of rows"),
         ({"seed": 2**40}, "seed"),
         ({"seed": [1, 2], "sweep": {"rate": [0.1]}}, "one value per member"),
+        ({"shard": "columns"}, "shard must be"),
+        ({"shard": "members"}, "needs a list of seeds"),
+        ({"chunk_size": 0}, "chunk_size"),
+        ({"time_limit": -1}, "time_limit"),
         ({"validation": DATA}, "evaluate"),
         ({"monitor": "f1"}, "cannot monitor 'f1'"),
     ],
