@@ -68,9 +68,8 @@ def test_without_compaction_the_model_predicts_as_the_net_does(classes, positive
     monkeypatch.setattr(dbnets, "to_symbolic", keep_the_net)
     # Random labels and little training leave close votes, which any change would upset.
     labels = np.random.default_rng(0).integers(classes, size=len(TABLE))
-    fitted = DBNetClassifier(compact=False, epochs=5, positive=positive).fit(
-        TABLE_OF_NUMBERS, labels
-    )
+    fitted = DBNetClassifier(body=dbnets.Clauses(16), compact=False, epochs=5, positive=positive)
+    fitted.fit(TABLE_OF_NUMBERS, labels)
     ((net, variables),) = lowered
     expected = np.asarray(jax.jit(net.apply)(variables, SPACE.to_numpy())).argmax(axis=1)
     assert len(set(expected)) == classes
