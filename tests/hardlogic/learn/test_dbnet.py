@@ -86,7 +86,8 @@ class Parity(dbnets.Layer):
         return jnp.sum(x, axis=-1, keepdims=True) % 2 == 1
 
 
-@pytest.mark.parametrize("compact", [False, pytest.param(True, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("compact", [False, True])
 def test_a_users_body_becomes_the_rules(compact):
     fitted = DBNetClassifier(body=Parity(), compact=compact)
     fitted.fit(TABLE_OF_NUMBERS, TABLE.sum(axis=1) % 2)
