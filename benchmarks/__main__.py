@@ -20,6 +20,7 @@ def main() -> None:
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}")
     parser.add_argument("--data", type=Path, help="the folder of NAME.csv.gz files")
     parser.add_argument("--fresh", action="store_true", help="forget the suites' earlier results")
+    parser.add_argument("--only", default="", metavar="PATTERN", help="run the cases that match")
     arguments = parser.parse_args()
     for name in arguments.suites:
         if name not in SUITES:
@@ -27,7 +28,9 @@ def main() -> None:
         if SUITES[name].NEEDS_DATA and not (arguments.data and arguments.data.is_dir()):
             parser.error(f"{name} needs --data, a folder with the benchmark sets")
     for name in arguments.suites:
-        run(name, SUITES[name], arguments.data or Path(), fresh=arguments.fresh)
+        run(
+            name, SUITES[name], arguments.data or Path(), fresh=arguments.fresh, only=arguments.only
+        )
     (_FOLDER.parent / "docs" / "results.md").write_text(report(SUITES), "utf-8")
 
 

@@ -1,12 +1,27 @@
 """The benchmark sets and their folds."""
 
+import gzip
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.model_selection import StratifiedKFold
 
 FOLDS = 5
+# Where Debian's package dataset-fashion-mnist puts its files, if the data folder has none.
+_FASHION = Path("/usr/share/datasets/fashion-mnist")
+
+
+class Split(NamedTuple):
+    """Training rows and test rows. Labels are numbered from 0."""
+
+    x: Any
+    y: np.ndarray
+    x_test: Any
+    y_test: np.ndarray
 
 
 def read_set(folder: Path, name: str) -> Any:
@@ -31,3 +46,41 @@ def fold(frame: Any, number: int) -> tuple[Any, Any]:
     splits = StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(frame, frame["class"])
     training, test = list(splits)[number]
     return frame.iloc[training], frame.iloc[test]
+
+
+def available(folder: Path, name: str) -> bool:
+    if name == "fashion":
+        return _fashion_folder(folder).is_dir()
+    return any((folder / f"{name}{ending}").exists() for ending in (".csv.gz", ".npz"))
+
+
+@lru_cache(maxsize=1)
+def split_of(folder: Path, name: str, number: int) -> Split:
+    x, labels = _features(folder, name)
+    y = np.unique(labels, return_inverse=True)[1]
+    rows, test = list(StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(y, y))[number]
+    source = getattr(x, "iloc", x)
+    return Split(source[rows], y[rows], source[test], y[test])
+
+
+def _features(folder: Path, name: str) -> tuple[Any, Any]:
+    if name == "facebook":
+        path = folder / "facebook.npz"
+        return sparse.load_npz(path), np.load(path)["y"]
+    if name == "fashion":
+
+        def idx(kind: str, header: int) -> np.ndarray:
+            paths = (
+                _fashion_folder(folder) / f"{part}-{kind}-ubyte.gz" for part in ("train", "t10k")
+            )
+            return np.concatenate(
+                [np.frombuffer(gzip.decompress(p.read_bytes()), "u1", -1, header) for p in paths]
+            )
+
+        return idx("images-idx3", 16).reshape(-1, 784), idx("labels-idx1", 8)
+    frame = typed_set(folder, name)
+    return frame.drop(columns="class"), frame["class"].astype(str)
+
+
+def _fashion_folder(folder: Path) -> Path:
+    return folder / "fashion" if (folder / "fashion").is_dir() else _FASHION

@@ -26,13 +26,13 @@ class Suite(Protocol):
     def section(self, records: list[Record]) -> str: ...
 
 
-def run(name: str, suite: Suite, data: Path, *, fresh: bool) -> None:
+def run(name: str, suite: Suite, data: Path, *, fresh: bool, only: str = "") -> None:
     path = _RESULTS / f"{name}.jsonl"
     if fresh:
         path.unlink(missing_ok=True)
     done = {record["case"] for record in _records(name)}
     for case, measure in suite.cases(data):
-        if case not in done:
+        if case not in done and re.search(only, case):
             line = json.dumps({"case": case, **measure(), "machine": _machine()})
             print(line, file=sys.stderr)
             with path.open("a", encoding="utf-8") as file:

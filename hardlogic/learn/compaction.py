@@ -1,7 +1,5 @@
 """A few rules from a network's many: how many to keep, and every size from one upward."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from ..model.circuit import Circuit
@@ -10,13 +8,10 @@ from .dataset import Dataset
 from .head import RIDGE, Likelihood, design_of, scores_of
 from .options import Budget
 from .points import rounded_model
-from .search import Fit, Search
+from .search import Search
 
 Rules = tuple[Circuit, np.ndarray]
 
-_FOLDS = 5
-# Multiples of the usual price that cross-validation tries.
-_PRICES = (0.5, 0.8, 1.25, 2.0, 3.2, 5.0)
 # A smaller model is preferred while its validation loss is within this share of the best.
 _SLACK = 0.002
 
@@ -31,25 +26,8 @@ def sized_on(validation: Dataset, data: Dataset, network: Circuit, budget: Budge
     """Like `compact`, but with only as many rules as help on rows that the search has not seen."""
     search = Search(data, budget, network)
     fits = [search.circuit(fit) for fit in search.shrinking(search.best(), edit=False)]
-    return fits[_last_good([_loss(validation, *rules) for rules in fits])]
-
-
-def cross_validated(data: Dataset, network: Circuit, budget: Budget, seed: int) -> Rules:
-    """Like `compact`, at the price per literal that does best on validation folds. The folds grow
-    their own rules, since the network has seen every row."""
-    search = Search(data, budget, network)
-    order, losses = np.concatenate(data.strata(seed)), np.zeros(len(_PRICES))
-    for fold in range(_FOLDS if data.n_rows >= 4 * _FOLDS and not budget.late else 0):
-        held = order[fold::_FOLDS]
-        validation, rest = data.take(held), data.take(np.setdiff1d(order, held))
-        trial = Search(rest, budget, price=search.price * _PRICES[0])
-        fit: Fit = trial.grown()
-        for index, multiple in enumerate(_PRICES):
-            fit = trial.dearer(fit, search.price * multiple)
-            losses[index] += _loss(validation, *trial.circuit(fit))
-    if losses.any():
-        search.price *= _PRICES[_last_good(losses.tolist())]
-    return search.circuit(search.best())
+    losses = np.array([_loss(validation, *rules) for rules in fits])
+    return fits[np.flatnonzero(losses <= (1 + _SLACK) * losses.min())[-1]]
 
 
 def edited(data: Dataset, circuit: Circuit, budget: Budget) -> Rules:
@@ -85,7 +63,3 @@ def exceeds(model: Model, budget: Budget) -> bool:
 def _loss(data: Dataset, circuit: Circuit, weights: np.ndarray) -> float:
     design = design_of(circuit.truth(data.values, data.n_rows))
     return Likelihood(data).loss(scores_of(design, weights))
-
-
-def _last_good(losses: Sequence[float]) -> int:
-    return max(at for at, loss in enumerate(losses) if loss <= (1 + _SLACK) * min(losses))

@@ -13,7 +13,7 @@ from scipy.optimize import minimize
 from ..model.model import n_scores
 from .dataset import Dataset
 
-RIDGE = 1.5
+RIDGE = 3.0
 # The base is all but free. A little ridge pins down the shift that softmax cannot see.
 _BASE_RIDGE = 1e-3
 _LEAST_NOISE = 1e-3

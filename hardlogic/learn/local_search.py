@@ -11,14 +11,16 @@ from .trends import ban_on
 
 # A changed rule may want other points, so each change is tried at these multiples of them.
 _MULTIPLES = np.array([1.0, 0.7, 1.4])
+# Columns more often act alone than together, so joining two takes this much more evidence.
+_JOINING = 3.0
 _MOST_MOVES = 8
 _LONGEST_GROWN = 5
 
 
-def charge(literals: np.ndarray) -> np.ndarray:
-    """What a rule costs, in units of the price. Each further literal is dearer than the last,
-    since a long rule is harder to read and is one of far more that might have fitted by chance."""
-    return literals * (1 + (literals - 1) / 10)
+def charge(literals: np.ndarray, price: float) -> np.ndarray:
+    """What a rule costs, in nats. Each further literal is dearer than the last, since a long rule
+    is harder to read and is one of far more that might have fitted by chance."""
+    return price * literals * (1 + (literals - 1) / 10) + _JOINING * np.maximum(literals - 1, 0)
 
 
 def improved(
@@ -47,7 +49,7 @@ def improved(
         return terms.sums(rule, change)
 
     def value(total: np.ndarray, literals: np.ndarray | int) -> np.ndarray:
-        charged = (total + penalty).min(axis=-1) + price * charge(np.asarray(literals))
+        charged = (total + penalty).min(axis=-1) + charge(np.asarray(literals), price)
         return np.where(literals <= min(most_literals, terms.longest), charged, np.inf)
 
     def moves(rule: Rule) -> Iterator[tuple[np.ndarray, Rule]]:

@@ -8,13 +8,14 @@ import numpy as np
 
 from ..model.circuit import Builder, Circuit
 from ..model.model import Model
-from .compaction import compact, cross_validated, edited, fitted_model, sized_on
+from .compaction import compact, edited, fitted_model, sized_on
 from .dataset import Dataset
 from .learner import Learner
 from .points import rounded_model
 from .pooling import pooled
 
-# From this many rows on, one set of validation rows is enough, and the search can spare them.
+# From this many rows on, a model is sized on validation rows. On fewer they are too noisy, even
+# in five folds, and the price per literal does better alone.
 _LARGE = 3000
 # From this many on it can spare the held-out rows too, so the estimate needs no search of its own.
 _PLENTY = 10_000
@@ -69,8 +70,6 @@ class ProposingLearner(Learner):
         circuit, _, details = self._proposal(fitting)
         if validation is not None:
             return _Draft(*sized_on(validation, fitting, circuit, options.budget), details)
-        if automatic:
-            return _Draft(*cross_validated(data, circuit, options.budget, options.seed), details)
         return _Draft(*compact(data, circuit, options.budget), details)
 
     def _split(self, data: Dataset, need: float) -> tuple[Dataset, Dataset | None]:

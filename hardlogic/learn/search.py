@@ -45,7 +45,6 @@ class Search:
     Args:
         network: Its outputs are the rules to start from, and to come back to.
         keep: Rules that lead every fit, unchanged.
-        price: Of a literal, in nats. The default follows the table's size and noise.
     """
 
     def __init__(
@@ -54,7 +53,6 @@ class Search:
         budget: Budget,
         network: Circuit | None = None,
         keep: Circuit | None = None,
-        price: float | None = None,
     ) -> None:
         self._budget, self._likelihood = budget, Likelihood(data)
         self._terms = terms = Terms(data, budget.length)
@@ -62,10 +60,9 @@ class Search:
         self._pool: list[Rule] = []
         self._pool_truth = self._truth([])
         # Naming one of more candidate tests takes more evidence.
-        self.price = math.log(max(len(terms.costs), 8))
-        if len(terms.costs) and (price is None or self._likelihood.regression):
-            self.price *= self._strictness(data)
-        self.price = price or self.price
+        self._price = math.log(max(len(terms.costs), 8))
+        if len(terms.costs):
+            self._price *= self._strictness(data)
         self._pool = [] if network is None else terms.rules_of(network)
         self._pool_truth = self._truth(self._pool)
 
@@ -78,24 +75,19 @@ class Search:
         roomy = Budget(1.2 * min(budget.rules, budget.literals / 2) + 2, 2 * budget.literals + 10)
         fit = self._thin(empty, min(roomy.rules, max(_THINNED, roomy.rules / 2)))
         fit = self._grow(self._prune(self._polish(fit)), roomy)
-        fit, tight = self._squeezed(fit, self.price)
+        fit, tight = self._squeezed(fit, self._price)
         failures = 0
         for turn in range(_EXCHANGES if exchange else 0):
-            binds = len(fit.rules) >= budget.rules or tight > self.price
+            binds = len(fit.rules) >= budget.rules or tight > self._price
             if not binds or failures >= _FAILED_EXCHANGES or budget.late:
                 break
             more = Budget(len(fit.rules) + 2 + turn % 3 * 2, 2 * budget.literals + 10)
-            other = self._squeezed(self._grow(fit, more), max(self.price, tight / 1.5))[0]
+            other = self._squeezed(self._grow(fit, more), max(self._price, tight / 1.5))[0]
             if self._objective(other) < self._objective(fit) - 0.5:
                 fit, failures = other, 0
             else:
                 failures += 1
         return self._barest(self._prune(fit))
-
-    def grown(self) -> Fit:
-        """Rules added one at a time: rougher than `best`, and quicker."""
-        empty = self._empty()
-        return self._grow(empty, self._budget) if len(self._terms.costs) else empty
 
     def adopted(self, circuit: Circuit) -> Fit:
         """Another model's rules, edited to suit these rows."""
@@ -112,11 +104,6 @@ class Search:
         while len(fit.rules) > len(self._kept):
             fit = self._without_weakest(fit, 1)
             yield (fit := self._polish(fit, self._budget.literals) if edit else fit)
-
-    def dearer(self, fit: Fit, price: float) -> Fit:
-        """What remains of a fit at a higher price."""
-        self.price = price
-        return self._prune(self._polish(self._prune(fit), self._budget.literals))
 
     def circuit(self, fit: Fit) -> tuple[Circuit, np.ndarray]:
         """The rules and their weights."""
@@ -144,25 +131,25 @@ class Search:
             # Evidence is measured against the noise, which a longer pilot shows.
             fit = self._grow(fit, replace(pilot, rules=pilot.rules + 3 * _PILOT_RULES))
             self._likelihood = self._likelihood.sharpened(scores_of(fit.design, fit.weights))
-        return min(0.4, math.sqrt(data.n_rows) / 110) + 0.35 * unexplained**6
+        return min(0.3, math.sqrt(data.n_rows) / 200) + 0.35 * unexplained**6
 
     def _squeezed(self, fit: Fit, price: float) -> tuple[Fit, float]:
         """The fit within the budget, and the price at which its literals came within it."""
-        budget, usual, self.price = self._budget, self.price, price
+        budget, usual, self._price = self._budget, self._price, price
         fit = self._prune(self._polish(fit), budget.rules)
         while self._literals(fit) > budget.literals:
-            self.price *= 1.25
+            self._price *= 1.25
             fit = self._prune(self._polish(fit), down_to=budget.literals)
-        tight, self.price = self.price, usual
+        tight, self._price = self._price, usual
         return self._grow(self._polish(fit, budget.literals), budget), tight
 
     def _barest(self, fit: Fit) -> Fit:
         """Where short logic gives every label, drop the rules that only add confidence."""
         if not self._likelihood.all_right(scores_of(fit.design, fit.weights)):
             return fit
-        usual, self.price = self.price, 4 * self.price
+        usual, self._price = self._price, 4 * self._price
         bare = self._prune(self._polish(self._prune(fit), self._literals(fit)))
-        self.price = usual
+        self._price = usual
         proven = self._likelihood.n_rows >= _ROWS_PER_EXACT_LITERAL * self._literals(bare)
         exact = self._likelihood.all_right(scores_of(bare.design, bare.weights))
         return bare if proven and exact else fit
@@ -224,7 +211,7 @@ class Search:
                 weights[index + 1],
                 scores,
                 ridge=RIDGE,
-                price=self.price,
+                price=self._price,
                 most_literals=most_literals - others,
             )
             scores += scores_of(self._truth([rules[index]]), weights[None, index + 1])
@@ -267,7 +254,7 @@ class Search:
         return sum(map(self._terms.cost, fit.rules))
 
     def _charges(self, rules: Sequence[Rule]) -> np.ndarray:
-        return self.price * charge(np.array([self._terms.cost(rule) for rule in rules]))
+        return charge(np.array([self._terms.cost(rule) for rule in rules]), self._price)
 
     def _objective(self, fit: Fit) -> float:
         return fit.loss + self._charges(fit.rules).sum()

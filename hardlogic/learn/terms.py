@@ -26,7 +26,7 @@ Rule = tuple[int, ...]
 
 # Bounds tried per number: finer than the network's, but in proportion to the rows.
 _MOST_BOUNDS = 120
-_ROWS_PER_BOUND = 15
+_ROWS_PER_BOUND = 30
 
 
 class Terms:

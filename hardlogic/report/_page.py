@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import DataWarning
+from .._literals import quote
 from .._optional import optional
 from .._version import __version__
 from ..model.metrics import measure, read_labelled
@@ -46,9 +47,8 @@ def to_html(model: Model, table: Any, labels: Any = None) -> str:
     if training_losses(model):
         parts["plots"]["Training curve"] = _image(plot_training(model))
     source = files(__package__).joinpath("page.html").read_text("utf-8")
-    page = jinja.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(
-        source
-    )
+    layout = {"trim_blocks": True, "lstrip_blocks": True}
+    page = jinja.Environment(autoescape=True, finalize=_printable, **layout).from_string(source)
     return page.render(
         **parts,
         model=model,
@@ -92,6 +92,13 @@ def _unlabelled(model: Model, table: Table, labels: None) -> dict[str, Any]:
         "rules": rule_records(model, counts),
         "plots": {},
     }
+
+
+def _printable(value: Any) -> Any:
+    """Control characters, and those that reorder text, as their escapes."""
+    if not isinstance(value, str) or value.isprintable():
+        return value
+    return "".join(c if c.isprintable() or c == "\n" else quote(c)[1:-1] for c in value)
 
 
 def _figure(value: float | None) -> str:

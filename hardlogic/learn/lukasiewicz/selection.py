@@ -11,13 +11,13 @@ from itertools import compress
 
 import numpy as np
 
-from ..head import RIDGE, Likelihood, design_of, scores_of
+from ..head import Likelihood, design_of, scores_of
 from ..options import Budget
 from ..saliency import Quadratic
 from .editing import Editor, charge
 from .neurons import Neuron, Neurons
 
-_PRICE = 2.0
+_PRICE, _RIDGE = 2.0, 1.5
 _THINNED = 24
 _FAILED_ADDITIONS = 6
 
@@ -76,7 +76,7 @@ class Selection:
         while untried.any() and failures < _FAILED_ADDITIONS and not budget.late:
             if len(fit.neurons) + 1 > budget.rules or fit.literals + 1 > budget.literals:
                 break
-            gains = Quadratic(self._likelihood, fit.design, fit.weights, RIDGE).gains(truth)
+            gains = Quadratic(self._likelihood, fit.design, fit.weights, _RIDGE).gains(truth)
             # Editing will shorten a long neuron, so it is not charged in full here.
             index = int(np.where(untried, gains - self._charges(pool) / 2, -np.inf).argmax())
             untried[index] = False
@@ -102,7 +102,9 @@ class Selection:
             weight, mean = weights[index + 1].copy(), float(design[index + 1].mean())
             weights[index + 1] = 0
             scores = scores_of(design, weights)
-            editor = Editor(self._neurons, self._likelihood, weight, scores, mean=mean, ridge=RIDGE)
+            editor = Editor(
+                self._neurons, self._likelihood, weight, scores, mean=mean, ridge=_RIDGE
+            )
             others = sum(map(self._neurons.printed, neurons[:index] + neurons[index + 1 :]))
             neurons[index], weights[index + 1] = editor.improved(
                 neurons[index], self._price, most_literals - others
@@ -122,7 +124,7 @@ class Selection:
         return fit
 
     def _without_weakest(self, fit: Fit, count: int) -> Fit:
-        near = Quadratic(self._likelihood, fit.design, fit.weights, RIDGE)
+        near = Quadratic(self._likelihood, fit.design, fit.weights, _RIDGE)
         kept, weights = near.without_weakest(self._charges(fit.neurons), count, 0)
         return self._fitted(tuple(compress(fit.neurons, kept)), weights)
 
@@ -131,7 +133,7 @@ class Selection:
 
     def _fitted(self, neurons: tuple[Neuron, ...], start: np.ndarray, iterations: int = 15) -> Fit:
         design = design_of(self._neurons.truth(neurons))
-        weights, loss = self._likelihood.fit(design, start, RIDGE, iterations)
+        weights, loss = self._likelihood.fit(design, start, _RIDGE, iterations)
         return Fit(neurons, design, weights, loss, sum(map(self._neurons.printed, neurons)))
 
     def _charges(self, neurons: Sequence[Neuron]) -> np.ndarray:
