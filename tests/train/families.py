@@ -18,15 +18,12 @@ def rns_loss(net, variables, batch):
 
 
 def rns(*widths):
-    config = rns_jax.Config(widths=widths, learning_rate=0.01)
+    config = rns_jax.Config(widths=widths)
     net = rns_jax.RNS(2, config)
     return train.from_optax(
         lambda key, batch: net.init(key, 2 * batch[0] - 1),
         lambda variables, key, batch, hyper: rns_loss(net, variables, batch),
-        lambda hyper: optax.chain(
-            rns_jax.optimizer(config, 100),
-            optax.scale(hyper["learning_rate"] / config.learning_rate),
-        ),
+        lambda hyper: rns_jax.optimizer(config, 100, hyper),
     )
 
 
