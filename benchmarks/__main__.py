@@ -5,11 +5,17 @@ import importlib
 import pkgutil
 from pathlib import Path
 
-from . import main_job, rns_step, using
+from . import c_speed, main_job, rns_step, scale, using
 from .runner import Suite, report, run
 
 _FOLDER = Path(__file__).parent
-SUITES: dict[str, Suite] = {"main-job": main_job, "rns-step": rns_step, "using": using}
+SUITES: dict[str, Suite] = {
+    "main-job": main_job,
+    "rns-step": rns_step,
+    "using": using,
+    "c-speed": c_speed,
+    "scale": scale,
+}
 for _module in pkgutil.iter_modules([str(_FOLDER)]):
     if _module.ispkg:
         SUITES |= getattr(importlib.import_module(f".{_module.name}", __package__), "SUITES", {})

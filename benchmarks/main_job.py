@@ -1,6 +1,7 @@
 """From a file to a saved model and its score, through the command line, with default options."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -25,11 +26,12 @@ def cases(data: Path) -> Iterator[Case]:
 
 def _measure(data: Path, name: str, number: int) -> Record:
     with TemporaryDirectory() as folder:
+        cold = os.environ | {"XDG_CACHE_HOME": folder}
 
         def hardlogic(*arguments: str) -> tuple[float, bytes]:
             start = time.perf_counter()
             command = [sys.executable, "-m", "hardlogic", *arguments]
-            done = subprocess.run(command, cwd=folder, capture_output=True, check=True)
+            done = subprocess.run(command, cwd=folder, env=cold, capture_output=True, check=True)
             return time.perf_counter() - start, done.stdout
 
         for part, rows in zip(("train", "test"), fold(read_set(data, name), number), strict=True):

@@ -120,8 +120,9 @@ def section(records: list[Record]) -> str:
         [
             "## Proofs and prediction",
             "The default model of adult's first fold. The claims are every trend of every tested "
-            "column, every rule as the condition for each class, and some about the young. The frame "
-            "is a pandas one with categorical columns, which LightGBM needs; times are medians of 21.",
+            "column, every rule as the condition for each class, and some about the young. The "
+            "frame is a pandas one with categorical columns, which LightGBM needs; times are "
+            "medians of 21.",
             table(("", "ms", "target"), rows),
         ]
     )

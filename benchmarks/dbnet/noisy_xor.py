@@ -21,17 +21,18 @@ NEEDS_DATA = True
 _RUNS = 100
 RECIPES = {
     "ours": Recipe(
-        net=nn.Sequential([dbnets.Clauses(32), dbnets.WeightedVotes(2)]),
+        net=nn.Sequential([dbnets.Clauses(32, leak=0.2), dbnets.WeightedVotes(2)]),
         epochs=100,
         batch_size=500,
-        learning_rate=0.02,
+        learning_rate=0.06,
         ours=True,
         log_odds=0.05,
-        literal_cost=5e-4,
+        literal_cost=1e-4,
+        vote_cost=8e-3,
     ),
     "paper": Recipe(net=nets.noisy_xor(), epochs=2000, batch_size=5000),
 }
-_RUNS_PER_CASE = {"ours": 50, "paper": 2}
+_RUNS_PER_CASE = {"ours": 50, "paper": 1}
 _PUBLISHED = (
     ("∂𝔹 net, published", 100, "97.9", "95.4, 100", "93.6", "100"),
     ("Tsetlin machine, published", "", "99.3", "95.9, 100", "91.6", "100"),
@@ -76,8 +77,8 @@ def section(records: list[Record]) -> str:
         [
             "## ∂𝔹 nets: noisy XOR",
             "Test accuracy of the hard net after its last epoch, in float32. Our recipe is one "
-            "layer of `Clauses` with `WeightedVotes`, and a cost for each literal. It was chosen on "
-            "the last 1,000 training rows, whose labels are as noisy as the rest.",
+            "layer of `Clauses` with `WeightedVotes`, and a cost for each literal and vote. It was "
+            "chosen on the last 1,000 training rows, whose labels are as noisy as the rest.",
             comparison(records, _PUBLISHED, target=99.5),
         ]
     )

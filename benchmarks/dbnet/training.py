@@ -26,6 +26,7 @@ class Recipe:
         ours: Use Adam with a cosine decay instead, and keep the weights inside [0, 1].
         log_odds: What one vote is worth in the loss.
         literal_cost: Added to the loss for each literal of a `Clauses` layer.
+        vote_cost: Added to the loss for each unit by which a `WeightedVotes` weight is off ½.
     """
 
     net: nn.Module
@@ -35,6 +36,7 @@ class Recipe:
     ours: bool = False
     log_odds: float = 1.0
     literal_cost: float = 0.0
+    vote_cost: float = 0.0
 
     def optimizer(self, rows: int) -> optax.GradientTransformation:
         if not self.ours:
@@ -55,6 +57,9 @@ class Recipe:
             if isinstance(layer, dbnets.Clauses):
                 literals = dbnets.harden(variables["params"][f"layers_{index}"]["w_bits"])
                 loss += self.literal_cost * literals.sum()
+            if isinstance(layer, dbnets.WeightedVotes) and self.vote_cost:
+                votes = variables["params"][f"layers_{index}"]["votes_reals"]
+                loss += self.vote_cost * abs(votes - 0.5).sum()
         return loss
 
     def algorithm(self, rows: int) -> train.Algorithm:

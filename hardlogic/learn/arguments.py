@@ -79,7 +79,7 @@ def _beside(table: Table, y: Any, weights: np.ndarray, regress: bool) -> Example
     cells = as_cells(y if isinstance(y, list | tuple) and np.ndim(y) == 1 else labels)
     if "" in (words := as_words(cells)).counts():
         raise InputError(
-            f"y is missing (NaN) in row {words.first_row('')} (from 0); drop such rows"
+            f"y is missing in row {words.first_row('')} (from 0), as None or NaN; drop such rows"
         )
     if labels.dtype.kind == "f" and np.isinf(labels).any():
         raise InputError("y contains infinity; drop such rows")

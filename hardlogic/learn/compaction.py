@@ -5,29 +5,25 @@ import numpy as np
 from ..model.circuit import Circuit
 from ..model.model import Model
 from .dataset import Dataset
-from .head import RIDGE, Likelihood, design_of, scores_of
+from .head import Likelihood, design_of, scores_of
 from .options import Budget
 from .points import rounded_model
 from .search import Search
 
 Rules = tuple[Circuit, np.ndarray]
 
-# A smaller model is preferred while its validation loss is within this share of the best.
-_SLACK = 0.002
-
 
 def compact(data: Dataset, network: Circuit, budget: Budget, keep: Circuit | None = None) -> Rules:
     """The best rules within the budget, and their weights. The rules `keep` lead, unchanged."""
     search = Search(data, budget, network, keep)
-    return search.circuit(search.best(exchange=True))
+    return search.circuit(search.best(thorough=True))
 
 
 def sized_on(validation: Dataset, data: Dataset, network: Circuit, budget: Budget) -> Rules:
     """Like `compact`, but with only as many rules as help on rows that the search has not seen."""
     search = Search(data, budget, network)
     fits = [search.circuit(fit) for fit in search.shrinking(search.best(), edit=False)]
-    losses = np.array([_loss(validation, *rules) for rules in fits])
-    return fits[np.flatnonzero(losses <= (1 + _SLACK) * losses.min())[-1]]
+    return min(fits, key=lambda rules: _loss(validation, *rules))
 
 
 def edited(data: Dataset, circuit: Circuit, budget: Budget) -> Rules:
@@ -40,7 +36,9 @@ def fitted_model(data: Dataset, circuit: Circuit, weights: np.ndarray, kept: int
     """The model of these rules, with points fitted to all the rows."""
     design = design_of(circuit.truth(data.values, data.n_rows))
     likelihood = Likelihood(data).sharpened(scores_of(design, weights))
-    return rounded_model(data, circuit, likelihood.fit(design, weights, RIDGE, 100)[0], kept)
+    return rounded_model(
+        data, circuit, likelihood.fit(design, weights, likelihood.ridge, 100)[0], kept
+    )
 
 
 def size_path(data: Dataset, model: Model, budget: Budget, keep: Circuit | None) -> list[Model]:

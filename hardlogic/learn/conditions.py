@@ -45,3 +45,9 @@ def plain_conditions(column: Column, values: np.ndarray) -> list[Condition]:
         conditions += [OneOf(column.name, (column.choices[index],)) for index in commonest]
     conditions.append(Missing(column.name))
     return [test for test in conditions if 0 < holds(test, column, values).sum() < len(values)]
+
+
+def distinct_conditions(column: Column, values: np.ndarray) -> list[Condition]:
+    """For a network that can negate: of two tests that split the rows between them, the second."""
+    plain = plain_conditions(column, values)
+    return plain[1:] if len(plain) == 2 == len(np.unique(values)) else plain

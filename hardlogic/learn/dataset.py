@@ -7,9 +7,9 @@ import numpy as np
 
 from .._errors import InputError, excerpt, listing
 from ..model.circuit import Values
-from ..table.cells import Table
+from ..table.cells import Table, as_words
 from ..table.columns import Column
-from ..table.inference import infer_column
+from ..table.inference import filled_counts, infer_column
 from ..table.labels import Label, check_classes, find_class
 from .stored import Stored
 
@@ -48,11 +48,15 @@ class Dataset:
             check_classes(target, classes, len(labels))
         positive = _positive(classes, labels, positive)
         columns = tuple(infer_column(table, name, (types or {}).get(name)) for name in table.names)
+        if all(column.kind == "ignored" for column in columns):
+            # Constants are no error, as a small fold may hold nothing else. They give no rule.
+            columns = tuple(
+                c if c.name in (types or {}) else _if_constant(table, c) for c in columns
+            )
         values = Stored((c.name, c.read(table)) for c in columns if c.kind != "ignored")
         if not values:
-            why = ": it has only 1 sample" if table.n_rows == 1 else ""
             raise InputError(
-                f"{table.source} has no usable column to predict {excerpt(target)} from{why}"
+                f"{table.source} has no usable column to predict {excerpt(target)} from"
             )
         weights = None if weights is None or not np.ptp(weights) else weights / weights.mean()
         return cls(target, classes, positive, labels, columns, values, weights=weights).centred()
@@ -105,6 +109,11 @@ class Dataset:
         for rows in self.strata(seed):
             chosen[rows[: int(np.ceil(share * len(rows)))]] = True
         return np.flatnonzero(chosen), np.flatnonzero(~chosen)
+
+
+def _if_constant(table: Table, column: Column) -> Column:
+    words = filled_counts(as_words(table.cells(column.name)))
+    return Column(column.name, "category", tuple(words)) if len(words) == 1 else column
 
 
 def _positive(classes: tuple[Label, ...], labels: np.ndarray, named: Label | None) -> Label | None:

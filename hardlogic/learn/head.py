@@ -13,7 +13,6 @@ from scipy.optimize import minimize
 from ..model.model import n_scores
 from .dataset import Dataset
 
-RIDGE = 3.0
 # The base is all but free. A little ridge pins down the shift that softmax cannot see.
 _BASE_RIDGE = 1e-3
 _LEAST_NOISE = 1e-3
@@ -25,6 +24,8 @@ class Likelihood:
 
     def __init__(self, data: Dataset) -> None:
         self.n_rows, self.n_scores = data.n_rows, n_scores(len(data.classes))
+        # Few rows need more shrinkage. On many it would only hold back rare, strong rules.
+        self.ridge = float(np.clip(30 / data.n_rows ** (1 / 3), 1, 3))
         self.regression = not data.classes
         weights = np.ones(data.n_rows) if data.weights is None else data.weights
         self._weights = weights.astype(np.float32)

@@ -46,7 +46,8 @@ def with_points(data: Dataset, circuit: Circuit, weights: np.ndarray) -> Model:
         points = np.rint(scale * amounts)
         # The base makes up for the rules' mean rounding error.
         points[0] = np.rint(scale * amounts[0] + coverage @ (scale * amounts - points)[1:])
-        if abs(mean_loss((points / scale - origin) / data.spread) - exact) <= allowed:
+        rise = mean_loss((points / scale - origin) / data.spread) - exact
+        if (rise if likelihood.regression else abs(rise)) <= allowed:
             break
     if scale < 1 and abs(points).max() / scale <= LARGEST_INTEGER:
         # Then points are the target's own units, in round numbers.

@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from ..model.circuit import joined
 from .compaction import Rules
 from .dataset import Dataset
-from .head import RIDGE, Likelihood, design_of, scores_of
+from .head import Likelihood, design_of, scores_of
 from .options import Budget
 from .search import Search
 from .terms import Terms
@@ -46,9 +46,11 @@ def _opened(data: Dataset, terms: Terms, network: Rules) -> Rules:
     design = design_of(circuit.truth(data.values, data.n_rows))
     # So many rules need far more shrinkage, and the more so the noisier the labels.
     zero = np.zeros((len(design), likelihood.n_scores))
-    weights, loss = likelihood.fit(design, zero, RIDGE, 30)
-    unexplained = loss / (likelihood.fit(design[:1], zero[:1], RIDGE, 30)[1] + 1e-9)
-    return circuit, likelihood.fit(design, weights, max(RIDGE, 80 * unexplained**1.5), 100)[0]
+    weights, loss = likelihood.fit(design, zero, likelihood.ridge, 30)
+    unexplained = loss / (likelihood.fit(design[:1], zero[:1], likelihood.ridge, 30)[1] + 1e-9)
+    return circuit, likelihood.fit(
+        design, weights, max(likelihood.ridge, 80 * unexplained**1.5), 100
+    )[0]
 
 
 def _shares(data: Dataset, parts: list[Rules], start: np.ndarray) -> np.ndarray:

@@ -28,6 +28,15 @@ class Quadratic:
         own_share = np.clip(1 - imitated / (overlap[:, 0] + 1e-9), 1e-3, 1)
         return (pull**2 / (own_share[:, None] * stiffness + self._ridge)).sum(axis=1) / 2
 
+    def joining_costs(self) -> np.ndarray:
+        """How far the loss would rise if two rules had to share their weights, and a row that
+        meets both got them only once. `(rules, rules)`."""
+        inverse, weights = np.linalg.inv(self._gram)[1:, 1:], self._weights[1:]
+        freedom = np.diag(inverse)[:, None] + np.diag(inverse) - 2 * inverse + 1e-12
+        apart = ((weights[:, None] - weights) ** 2).sum(axis=-1)
+        shared = (((weights[:, None] + weights) / 2) ** 2).sum(axis=-1)
+        return (apart / freedom + shared * self._gram[1:, 1:]) / 2
+
     def without_weakest(
         self, charges: np.ndarray, count: int, fixed: int
     ) -> tuple[np.ndarray, np.ndarray]:
@@ -40,7 +49,7 @@ class Quadratic:
         for _ in range(count):
             rules = np.flatnonzero(kept)[fixed:]
             rise = (weights**2 * stiffness).sum(axis=1)[rules + 1] / np.diag(inverse)[rules + 1]
-            weakest = rules[np.argmin(rise / charges[rules])]
+            weakest = rules[np.argmin(rise / np.maximum(charges[rules], 1e-9))]
             shift = inverse[:, weakest + 1] / inverse[weakest + 1, weakest + 1]
             weights -= np.outer(shift, weights[weakest + 1])
             inverse -= np.outer(shift, inverse[weakest + 1])

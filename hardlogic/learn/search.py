@@ -13,7 +13,7 @@ import numpy as np
 
 from ..model.circuit import Circuit
 from .dataset import Dataset
-from .head import RIDGE, Likelihood, design_of, scores_of
+from .head import Likelihood, design_of, scores_of
 from .local_search import charge, grown, improved
 from .options import Budget
 from .saliency import Quadratic
@@ -24,7 +24,8 @@ from .trends import ban_on
 _THINNED = 40
 _FAILED_ADDITIONS = 4
 _PILOT_RULES = 5
-_EXCHANGES, _FAILED_EXCHANGES = 8, 3
+_EXCHANGES, _FAILED_EXCHANGES = 6, 2
+_MOST_JOINED, _LONGEST_JOINED, _JOINS_TRIED = 60, 8, 3
 # With fewer rows than this per literal, fitting every label may be luck.
 _ROWS_PER_EXACT_LITERAL = 25
 
@@ -55,8 +56,10 @@ class Search:
         keep: Circuit | None = None,
     ) -> None:
         self._budget, self._likelihood = budget, Likelihood(data)
+        self._ridge = self._likelihood.ridge
         self._terms = terms = Terms(data, budget.length)
         self._kept = () if keep is None else tuple(terms.unopened(keep))
+        self._joins = False
         self._pool: list[Rule] = []
         self._pool_truth = self._truth([])
         # Naming one of more candidate tests takes more evidence.
@@ -66,18 +69,19 @@ class Search:
         self._pool = [] if network is None else terms.rules_of(network)
         self._pool_truth = self._truth(self._pool)
 
-    def best(self, *, exchange: bool = False) -> Fit:
-        """Within the budget. `exchange` searches on for as long again, if the budget binds."""
-        budget, empty = self._budget, self._empty()
+    def best(self, *, thorough: bool = False) -> Fit:
+        """Within the budget. Where that binds, `thorough` also joins rules and exchanges them."""
+        budget, empty, self._joins = self._budget, self._empty(), thorough
         if not len(self._terms.costs):
             return empty
         # Overshooting and pruning back lets late rules replace early ones.
-        roomy = Budget(1.2 * min(budget.rules, budget.literals / 2) + 2, 2 * budget.literals + 10)
+        rules = max(1.2 * budget.rules, min(2.5 * budget.rules, _MOST_JOINED) * thorough)
+        roomy = Budget(min(rules, 0.8 * budget.literals) + 2, 2 * budget.literals + 10)
         fit = self._thin(empty, min(roomy.rules, max(_THINNED, roomy.rules / 2)))
         fit = self._grow(self._prune(self._polish(fit)), roomy)
         fit, tight = self._squeezed(fit, self._price)
         failures = 0
-        for turn in range(_EXCHANGES if exchange else 0):
+        for turn in range(_EXCHANGES if thorough else 0):
             binds = len(fit.rules) >= budget.rules or tight > self._price
             if not binds or failures >= _FAILED_EXCHANGES or budget.late:
                 break
@@ -91,7 +95,7 @@ class Search:
 
     def adopted(self, circuit: Circuit) -> Fit:
         """Another model's rules, edited to suit these rows."""
-        rules = self._terms.rules_of(circuit)
+        rules = self._terms.as_printed(circuit)
         kept = [self._terms.truth(rule).tobytes() for rule in self._kept]
         rules = [rule for rule in rules if self._terms.truth(rule).tobytes() not in kept]
         zero = np.zeros((1 + len(self._kept) + len(rules), self._likelihood.n_scores))
@@ -131,17 +135,38 @@ class Search:
             # Evidence is measured against the noise, which a longer pilot shows.
             fit = self._grow(fit, replace(pilot, rules=pilot.rules + 3 * _PILOT_RULES))
             self._likelihood = self._likelihood.sharpened(scores_of(fit.design, fit.weights))
+            return 0.55 + 0.35 * unexplained**6
         return min(0.3, math.sqrt(data.n_rows) / 200) + 0.35 * unexplained**6
 
     def _squeezed(self, fit: Fit, price: float) -> tuple[Fit, float]:
         """The fit within the budget, and the price at which its literals came within it."""
         budget, usual, self._price = self._budget, self._price, price
-        fit = self._prune(self._polish(fit), budget.rules)
+        fit = self._prune(self._polish(fit), math.inf if self._joins else budget.rules)
         while self._literals(fit) > budget.literals:
             self._price *= 1.25
             fit = self._prune(self._polish(fit), down_to=budget.literals)
+        while len(fit.rules) > budget.rules:
+            joined = () if budget.late else self._joined(fit)
+            fit = min([self._without_weakest(fit, 1), *joined], key=self._objective)
         tight, self._price = self._price, usual
         return self._grow(self._polish(fit, budget.literals), budget), tight
+
+    def _joined(self, fit: Fit) -> Iterator[Fit]:
+        """Fits in which two rules with like points have become one OR."""
+        near = Quadratic(self._likelihood, fit.design, fit.weights, self._ridge)
+        lengths = np.array(list(map(self._terms.cost, fit.rules)))
+        allowed = np.triu(
+            lengths[:, None] + lengths <= min(_LONGEST_JOINED, self._terms.longest), 1
+        )
+        allowed[: len(self._kept)] = False
+        costs = np.where(allowed, near.joining_costs(), np.inf)
+        for at in np.argsort(costs, axis=None)[: min(_JOINS_TRIED, allowed.sum())]:
+            first, second = divmod(int(at), len(costs))
+            rules, weights = list(fit.rules), fit.weights.copy()
+            rules[first] = self._terms.either(rules[first], rules.pop(second))
+            shares = fit.design[[first + 1, second + 1]].sum(axis=1) + 1
+            weights[first + 1] = np.average(weights[[first + 1, second + 1]], 0, shares)
+            yield self._fitted(tuple(rules), np.delete(weights, second + 1, axis=0))
 
     def _barest(self, fit: Fit) -> Fit:
         """Where short logic gives every label, drop the rules that only add confidence."""
@@ -181,8 +206,8 @@ class Search:
         return fit
 
     def _best_addition(self, fit: Fit, room: float, tried: set[Rule]) -> Rule | None:
-        near = Quadratic(self._likelihood, fit.design, fit.weights, RIDGE)
-        fresh = grown(self._terms, near.gradient, near.curvature, RIDGE)
+        near = Quadratic(self._likelihood, fit.design, fit.weights, self._ridge)
+        fresh = grown(self._terms, near.gradient, near.curvature, self._ridge)
         candidates = self._pool + fresh
         gains = np.concatenate([near.gains(self._pool_truth), near.gains(self._truth(fresh))])
         for index, rule in enumerate(self._pool):
@@ -210,7 +235,7 @@ class Search:
                 rules[index],
                 weights[index + 1],
                 scores,
-                ridge=RIDGE,
+                ridge=self._ridge,
                 price=self._price,
                 most_literals=most_literals - others,
             )
@@ -228,19 +253,19 @@ class Search:
         return fit
 
     def _without_weakest(self, fit: Fit, count: int) -> Fit:
-        near = Quadratic(self._likelihood, fit.design, fit.weights, RIDGE)
+        near = Quadratic(self._likelihood, fit.design, fit.weights, self._ridge)
         kept, weights = near.without_weakest(self._charges(fit.rules), count, len(self._kept))
         return self._fitted(tuple(compress(fit.rules, kept)), weights)
 
     def _fitted(self, rules: tuple[Rule, ...], start: np.ndarray, iterations: int = 10) -> Fit:
         design = design_of(self._truth(rules))
         bans, active = [0, *map(self._terms.ban, rules)], np.ones(len(design), bool)
-        weights, loss = self._likelihood.fit(design, start, RIDGE, iterations)
+        weights, loss = self._likelihood.fit(design, start, self._ridge, iterations)
         # A rule whose weight goes against a trend gets none, and the others are fitted again.
         while wrong := [at for at, ban in enumerate(bans) if ban and ban & ban_on(weights[at, 0])]:
             active[wrong], weights[wrong] = False, 0
             weights[active], loss = self._likelihood.fit(
-                design[active], weights[active], RIDGE, iterations
+                design[active], weights[active], self._ridge, iterations
             )
         return Fit(rules, design, weights, loss)
 

@@ -18,7 +18,7 @@ from ..table.labels import (
     target_numbers,
 )
 from .dataset import Dataset
-from .head import RIDGE, Likelihood, design_of, scores_of
+from .head import Likelihood, design_of, scores_of
 from .points import repointed, weights_of
 from .reservoir import Reservoir
 
@@ -105,5 +105,8 @@ def with_points_of_all(
         n_rows, mass = n_rows + len(rows), mass + (len(rows) if amounts is None else amounts.sum())
     tilt = total * sample.n_rows / mass - gradient(sample)
     design = design_of(model.circuit.truth(sample.values, sample.n_rows))
-    fitted = repointed(model, sample, Likelihood(sample).fit(design, weights, RIDGE, 100, tilt)[0])
+    likelihood = Likelihood(sample)
+    fitted = repointed(
+        model, sample, likelihood.fit(design, weights, likelihood.ridge, 100, tilt)[0]
+    )
     return replace(fitted, metadata=model.metadata | {"rows_for_points": n_rows})

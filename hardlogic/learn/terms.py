@@ -125,6 +125,14 @@ class Terms:
         """Each output as a rule of one term, with just its function."""
         return [(literal,) for literal in self._builder.adopt(rules)]
 
+    def as_printed(self, rules: Circuit) -> list[Rule]:
+        """Each output as a rule with just its function and length. An AND is opened."""
+        nodes = [(literal, self._builder.node(literal)) for literal in self._builder.adopt(rules)]
+        return [
+            rule_of(node.inputs) if at > 0 and isinstance(node, AtLeast) and node.is_and else (at,)
+            for at, node in nodes
+        ]
+
     def ban(self, rule: Rule) -> int:
         return reduce(or_, (self._lookup(term)[2] for term in rule), 0)
 
@@ -138,11 +146,20 @@ class Terms:
         return sum(self._lookup(term)[1] for term in rule)
 
     def rarer_side(self, rule: Rule) -> Rule:
-        """For a lone test that most rows pass, its opposite, if that is no longer."""
-        if len(rule) > 1 or self.truth(rule).mean() <= 0.5:
+        """For a rule that most rows pass, its opposite, if that is no longer."""
+        if self.truth(rule).mean() <= 0.5:
             return rule
-        opposite = (self._readable(-rule[0]),)
+        opposite = (self._builder.any_of([self._readable(-term) for term in rule]),)
         return opposite if self.cost(opposite) <= self.cost(rule) else rule
+
+    def either(self, *rules: Rule) -> Rule:
+        """Their OR, as a rule of one term."""
+        parts = []
+        for literal in map(self._builder.all_of, rules):
+            node = self._builder.node(literal)
+            is_or = literal < 0 and isinstance(node, AtLeast) and node.is_and
+            parts += [-part for part in inputs_of(node)] if is_or else [literal]
+        return (self._builder.any_of(parts),)
 
     def circuit(self, rules: Sequence[Rule]) -> Circuit:
         return self._builder.finish([self._builder.all_of(rule) for rule in rules])
@@ -200,6 +217,14 @@ def rule_of(terms: Sequence[int]) -> Rule:
     return tuple(sorted(set(terms)))
 
 
+def _bounds(values: np.ndarray, count: int) -> list[float]:
+    """Quantiles, and bounds that set any infinities apart."""
+    finite = values[np.isfinite(values)]
+    low = [-math.inf] * bool(-math.inf in values and np.nanmax(values) > -math.inf)
+    high = [finite.max()] if math.inf in values and finite.size else []
+    return [*low, *quantile_bounds(values, count), *high]
+
+
 def _cells_and_runs(
     column: Column, data: Dataset
 ) -> tuple[np.ndarray, list[tuple[Condition, bool, int, int]]]:
@@ -210,7 +235,7 @@ def _cells_and_runs(
     plain = plain_conditions(column, values)
     if column.kind == "number":
         count = int(np.clip(len(values) // _ROWS_PER_BOUND, 10, _MOST_BOUNDS))
-        cuts = data.cuts.get(column.name) or thresholds(ordered, quantile_bounds(ordered, count))
+        cuts = data.cuts.get(column.name) or thresholds(ordered, _bounds(ordered, count))
         cell, n_cells = np.searchsorted(cuts, values), len(cuts) + 1
         for negated in (False, True) if plain else (False,):
             for above, cut in enumerate(cuts, 1):

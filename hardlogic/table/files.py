@@ -109,7 +109,7 @@ def _chunks(
 
         lines, head = lines_of(stream, source, reading.encoding), []
         for line in lines:
-            head.append(line)
+            head.append(line if line.strip() else "\n")
             if line.strip()[:1] not in ("", "%") or len(head) > 10_000:
                 break
         first, lines = "".join(head[-1:]).strip(), chain(head, lines)

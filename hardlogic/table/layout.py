@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, islice
+from statistics import median_high
 from typing import NamedTuple
 
 from .._errors import InputError, note
@@ -91,12 +92,13 @@ def _from_first_filled(records: Iterator[Record]) -> Iterator[Record]:
 def _start(head: list[Record], expect: Expected) -> tuple[int, bool]:
     """Which record starts the table, and whether it is a header."""
     counts, wanted = [filled(row) for _, row in head], expect.all
-    usual = sorted(filter(None, counts))[sum(map(bool, counts)) // 2]
-    # A title, a comment or a "key: value" line is far emptier than a row of data.
-    first = next(at for at, count in enumerate(counts) if count >= min(usual, usual // 2 + 1))
+    usual = median_high(filter(None, counts))
+    # A title, a comment or a "key: value" line is shorter or far emptier than a row of data.
+    full = [n > usual // 2 and len(row) >= usual for n, (_, row) in zip(counts, head, strict=True)]
+    first = full.index(True)
     found = [len(wanted.intersection(map(str.strip, row))) for _, row in head]
     if any(found):
-        return max(range(len(head)), key=lambda at: (found[at], at >= first, -at)), True
+        return max(range(len(head)), key=lambda at: (found[at], full[at], -at)), True
     if wanted and all(re.fullmatch(r"c[1-9]\d*", name) for name in wanted):
         return first, not _is_data(head[first:], default=True)
     return first, not _is_data(head[first:], default=False)
@@ -132,11 +134,11 @@ def _body(
     records: Iterable[Record], source: str, top: list[str], titled: bool, ragged: bool
 ) -> Iterator[Record]:
     """Records of the header's width. Empty ones count only if data follows."""
-    width, repeats, waiting = len(top), 0, list[int]()
+    width, repeats, waiting = len(top), 0, range(0)
     named = max(at for at, name in enumerate(top) if name.strip()) + 1 if titled else width
     for line, row in records:
         if not any(map(str.strip, row)):
-            waiting.append(line)
+            waiting = range(waiting.start if waiting else line, line + 1)
             continue
         if len(row) != width:
             if (len(row) < named and not ragged) or filled(row[width:]):
@@ -147,11 +149,10 @@ def _body(
                 )
             row = (row + [""] * width)[:width]
         if titled and width > 1 and row[1:] == top[1:] and row[0].lstrip("\ufeff") == top[0]:
-            repeats += 1
-            waiting.clear()
+            repeats, waiting = repeats + 1, range(0)
             continue
         yield from ((empty, [""] * width) for empty in waiting)
-        waiting.clear()
+        waiting = range(0)
         yield line, row
     if repeats:
         note(f"{source}: left out {repeats:,} repeat(s) of the header")

@@ -16,6 +16,8 @@ def as_cells(column: Any) -> Cells:
 
     if isinstance(column, Words):
         return column
+    if isinstance(column, nw.Series):
+        return _series_cells(column)
     if nw.dependencies.is_pandas_series(column):
         dtype = column.dtype
         if isinstance(dtype, np.dtype) and dtype.kind in "biuf":

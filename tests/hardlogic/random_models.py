@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -82,6 +83,10 @@ def random_model(seed, graded=False):
     )
 
 
+def random_regression(seed):
+    return replace(random_model(5 * seed), classes=(), positive=None, offsets=(0,), scale=0.3)
+
+
 def points_by_hand(model, row):
     truth = [None]
 
@@ -127,6 +132,17 @@ def text_model(*rules):
             ]
         )
     )
+
+
+DATED = text_model(
+    "1969-12-30 < joined <= 2024-02-29 +5",
+    "joined is missing -3",
+    'column joined: date, written "DD/MM/YYYY"',
+)
+DATED_ROWS = [
+    dict.fromkeys(["age", "debt", "job", "smoker"]) | {"joined": day}
+    for day in ["1969-12-30", "1969-12-31", "2024-02-29", "2024-03-01", None]
+]
 
 
 def rule_lines(model):

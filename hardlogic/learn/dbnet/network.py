@@ -17,7 +17,7 @@ from ..._errors import InputError
 from ...model.circuit import Builder, Circuit
 from ...model.lowering import lower_onto
 from ...table.conditions import Condition
-from ..conditions import comparisons, plain_conditions
+from ..conditions import comparisons, distinct_conditions
 from ..dataset import Dataset
 from ..options import Options
 from ..training import packed_bits, run, usual_conditions, usual_rows
@@ -76,7 +76,8 @@ def train_net(data: Dataset, options: Options) -> TrainedNet | None:
     head = dbnets.WeightedVotes(len(data.classes), _MOST_VOTES, _FEW_VOTES)
     net = nn.Sequential((body, head))
     result = run(
-        _algorithm(net, len(conditions)),
+        # A body may hold lists, which cannot be a cache's key.
+        (_algorithm.__wrapped__ if settings.body else _algorithm)(net, len(conditions)),
         (packed_bits(data, conditions)[rows], data.labels[rows]),
         data,
         options,
@@ -100,7 +101,7 @@ def _conditions(data: Dataset) -> list[Condition]:
         if column.kind == "number":
             # Lower bounds are enough, since the net can negate them.
             conditions += comparisons(column.name, values, quantile_bounds(values, count), ())
-        conditions += plain_conditions(column, values)
+        conditions += distinct_conditions(column, values)
     return list(dict.fromkeys(conditions))
 
 

@@ -8,7 +8,7 @@ from rns_jax import quantile_bounds
 
 from ...table.columns import Column
 from ...table.conditions import GRID, Condition, OneOf, Ramp, levels, shortest_threshold
-from ..conditions import comparisons, plain_conditions
+from ..conditions import comparisons, distinct_conditions
 from ..dataset import Dataset
 
 # Bounds per number grow with the rows, but a wide table stays near this many in all.
@@ -27,11 +27,9 @@ def conditions_of(data: Dataset, *, graded: bool) -> list[Condition]:
     conditions: list[Condition] = []
     for column in data.usable:
         values = data.values[column.name]
-        plain = plain_conditions(column, values)
         if column.kind == "number":
             conditions += _of_number(column, values, bounds, graded)
-        # Of two conditions that split a column's rows between them, one is enough.
-        conditions += plain[-1:] if len(plain) == 2 == len(np.unique(values)) else plain
+        conditions += distinct_conditions(column, values)
     return conditions
 
 

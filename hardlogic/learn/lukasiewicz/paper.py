@@ -13,7 +13,7 @@ from ...model.circuit import Builder, Circuit
 from ...model.lowering import lower_onto
 from ...table.conditions import Condition
 from ..dataset import Dataset
-from ..head import RIDGE, Likelihood, design_of
+from ..head import Likelihood, design_of
 from ..options import Options
 from ..training import run
 from .inputs import truth_of
@@ -58,7 +58,7 @@ def paper_rules(
     while True:
         design = design_of(circuit.truth(data.values, data.n_rows))
         start = np.zeros((len(design), likelihood.n_scores))
-        weights = likelihood.fit(design, start, RIDGE, 100)[0]
+        weights = likelihood.fit(design, start, likelihood.ridge, 100)[0]
         if len(circuit.outputs) <= budget.rules and circuit.n_literals <= budget.literals:
             return circuit, weights
         weakest = np.argmin(abs(weights[1:]).sum(axis=1) * design[1:].std(axis=1))

@@ -17,7 +17,7 @@ from ...model.circuit import Builder, Circuit
 from ...model.lowering import lower_onto
 from ...table.columns import Column
 from ...table.conditions import Condition
-from ..conditions import comparisons, plain_conditions
+from ..conditions import comparisons, distinct_conditions, plain_conditions
 from ..dataset import Dataset
 from ..head import standardised
 from ..options import Options
@@ -121,10 +121,9 @@ def _column_conditions(
 ) -> list[Condition]:
     """`sparing` leaves out a test that is another's negation on these rows."""
     values = data.values[column.name]
-    conditions = plain_conditions(column, values)
+    conditions = (distinct_conditions if sparing else plain_conditions)(column, values)
     if column.kind != "number" or config.binning == "auto":
-        twins = sparing and len(conditions) == 2 == len(np.unique(values))
-        return conditions[:1] if twins else conditions
+        return conditions
     if config.binning == "random":
         keys = jax.random.split(jax.random.fold_in(jax.random.key(seeds[0]), seeds[1]))
         lower, upper = (rns_jax.random_bounds(key, values, config.bounds) for key in keys)

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import math
+import math
 import os
 import subprocess
 import sys
@@ -87,6 +88,11 @@ def test_score_matches_figures_worked_by_hand(run):
     assert "left out 1 row" in err
     assert json.loads(out) == pytest.approx(
         {
+            "rule_accuracy": 0.75,
+            "rule_coverage": 0.3,
+            "rule_diversity": 1,
+            "rule_length": 1.5,
+            "log_connections": math.log(4),
             "rows": 5,
             "accuracy": 0.6,
             "macro_f1": 7 / 12,

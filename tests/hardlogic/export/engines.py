@@ -17,7 +17,7 @@ from hardlogic import Model
 def need(*programs):
     for program in programs:
         if not shutil.which(program):
-            pytest.skip(f"{program} is not installed")
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
 
 
 def run(folder, *command):
@@ -40,7 +40,10 @@ def python(model, rows, folder):
 def _in_database(connection, dialect, model, rows, mark="?"):
     columns = [column for column in model.circuit.columns if column.kind != "ignored"]
     types = {"number": "DOUBLE PRECISION", "category": "TEXT", "boolean": "BOOLEAN"}
-    fields = ['"' + c.name.replace('"', '""') + f'" {types[c.kind]}' for c in columns]
+    fields = [
+        '"' + c.name.replace('"', '""') + f'" {"DATE" if c.is_date else types[c.kind]}'
+        for c in columns
+    ]
     connection.execute(f"CREATE TEMP TABLE data (row_id INTEGER, {', '.join(fields)})")
     one = f"({', '.join([mark] * (1 + len(columns)))})"
     for start in range(0, len(rows), 200):
@@ -72,7 +75,8 @@ def onnx(model, rows, folder):
     library.checker.check_model(graph := library.load_from_string(content), full_check=True)
     feeds = {}
     for port in graph.graph.input:
-        cells = [row[port.doc_string] for row in rows]
+        name = port.doc_string.removesuffix(", in days since 1970")
+        cells = [row[name] if name == port.doc_string else _days(row[name]) for row in rows]
         text = port.type.tensor_type.elem_type == library.TensorProto.STRING
         feeds[port.name] = (
             np.array([c or "" for c in cells], object) if text else np.array(cells, float)
@@ -80,7 +84,12 @@ def onnx(model, rows, folder):
     return runtime.InferenceSession(content).run(["prediction", "points"], feeds)
 
 
+def _days(text):
+    return None if text is None else int(np.datetime64(text, "D").astype(int))
+
+
 def _c_value(column, value):
+    value = _days(value) if column.is_date else value
     if column.kind == "category":
         return (
             "NULL" if value is None else '"' + "".join(f"\\{b:03o}" for b in value.encode()) + '"'
@@ -96,19 +105,20 @@ def c(model, rows, folder, flags=("-O1",)):
     model.export("c", folder / "model.c", name="m")
     columns = model.circuit.tested.values()
     table = (", ".join(_c_value(column, row[column.name]) for column in columns) for row in rows)
-    packed = not model.circuit.graded
+    packed = bool(model.classes) and not model.circuit.graded
+    answer = 'for (const char *s = m_classes[best]; *s; s++) printf("%02x", (unsigned char)*s);'
     (folder / "main.c").write_text(
         f"""#define M_DECLARATIONS_ONLY
         #include "model.c"
         #include <stdio.h>
         static const m_row rows[] = {{{", ".join(f"{{{cells or 0}}}" for cells in table)}}};
         int main(void) {{
-            {"int64_t" if packed else "double"} points[M_SCORES];
+            {"double" if model.circuit.graded else "int64_t"} points[M_SCORES];
             {f"int classes[{len(rows)}]; m_predict_rows(rows, {len(rows)}, classes);" * packed}
             for (int r = 0; r < {len(rows)}; r++) {{
-                int best = m_predict(rows + r, points);
+                {"int" if model.classes else "double"} best = m_predict(rows + r, points);
                 {"if (classes[r] != best) return 1;" * packed}
-                for (const char *s = m_classes[best]; *s; s++) printf("%02x", (unsigned char)*s);
+                {answer if model.classes else 'printf("%.17g", best);'}
                 for (int i = 0; i < M_SCORES; i++) printf(",%.17g", (double)points[i]);
                 puts("");
             }}
@@ -118,7 +128,8 @@ def c(model, rows, folder, flags=("-O1",)):
     run(folder, "cc", *strict, *flags, "main.c", "model.c", "-o", "main")
     found = [line.split(",") for line in run(folder, "./main").splitlines()]
     labels = {str(label).encode().hex(): label for label in model.classes}
-    return [labels[row[0]] for row in found], [list(map(float, row[1:])) for row in found]
+    answers = [labels[row[0]] if labels else float(row[0]) for row in found]
+    return answers, [list(map(float, row[1:])) for row in found]
 
 
 def _simulate(model, rows, folder, source, notes):
@@ -134,8 +145,9 @@ def _simulate(model, rows, folder, source, notes):
     steps = (f'c = \'b0{"".join(map(str, row))}; #1 $display("%0d %b", p, s);' for row in bits)
     class_bits = (len(model.classes) - 1).bit_length()
     buses = [("conditions", "c", len(texts)), ("prediction", "p", class_bits)]
+    buses = buses if model.classes else buses[:1]
     buses.append(("points", "s", width * count))
-    if "\\prediction[0]" in (folder / source).read_text():
+    if "\\points[0]" in (folder / source).read_text():
         ports = [f".\\{port}[{i}] ({bus}[{i}])" for port, bus, size in buses for i in range(size)]
     else:
         ports = [f".{port}({bus})" for port, bus, _ in buses]
@@ -152,6 +164,8 @@ def _simulate(model, rows, folder, source, notes):
     found = [line.split() for line in run(folder, "vvp", "-n", "bench").splitlines()]
     points = [[int(s, 2) >> width * i & 2**width - 1 for i in range(count)] for _, s in found]
     signed = [[value - (value >> width - 1 << width) for value in row] for row in points]
+    if not model.classes:
+        return [row[0] / model.scale for row in signed], signed
     return [model.classes[int(p)] for p, _ in found], signed
 
 

@@ -11,7 +11,7 @@ from hardlogic.model.circuit import Builder
 from hardlogic.table.columns import Column
 from hardlogic.table.conditions import Compare, Missing, OneOf
 
-from ..random_models import ROWS, random_model, text_model
+from ..random_models import DATED, DATED_ROWS, ROWS, random_model, random_regression, text_model
 from . import engines
 from .engines import HARDWARE, SOFTWARE
 
@@ -56,6 +56,16 @@ def test_graded_models(engine, seed, tmp_path):
     steps = np.arange(-8, 5, 11.5 / 512)
     rows = ROWS[::5] + [ROWS[-1] | {"x": x, "2 fast": x} for x in steps.tolist()]
     check(engine, model, rows, tmp_path)
+
+
+@EVERY
+def test_a_regression(engine, tmp_path):
+    check(engine, random_regression(7), ROWS[::7], tmp_path)
+
+
+@EVERY
+def test_dates(engine, tmp_path):
+    check(engine, DATED, DATED_ROWS, tmp_path)
 
 
 @EVERY

@@ -95,11 +95,8 @@ def test_a_users_body_becomes_the_rules(compact):
     assert (fitted.model_.n_rules, fitted.model_.n_literals) == (1, 6)
 
 
-UNHASHABLE = pytest.mark.xfail(raises=TypeError, strict=True, reason="the body must be hashable")
-
-
 @pytest.mark.slow
-@pytest.mark.parametrize("layers", [tuple, pytest.param(list, marks=UNHASHABLE)])
+@pytest.mark.parametrize("layers", [tuple, list])
 def test_a_body_of_several_layers_is_trained(layers):
     body = nn.Sequential(layers([dbnets.Dropout(0.01), dbnets.AtLeast(8)]))
     fitted = DBNetClassifier(body=body).fit(TABLE, TABLE.sum(axis=1) >= 4)

@@ -82,7 +82,7 @@ def test_constant_columns_give_the_class_shares(options):
 
 
 def test_a_large_table_trains_one_network_and_not_on_the_held_out_rows(monkeypatch):
-    monkeypatch.setattr(learner, "_PLENTY", 0)
+    monkeypatch.setattr("hardlogic.learn.proposals._PLENTY", 0)
     seen, train = [], learner.train_network
     monkeypatch.setattr(learner, "train_network", lambda d, *a: seen.append(d) or train(d, *a))
     labels = np.random.default_rng(0).integers(2, size=100)
@@ -97,7 +97,7 @@ def test_a_large_table_trains_one_network_and_not_on_the_held_out_rows(monkeypat
 
 
 def test_a_large_table_is_searched_on_a_sample_and_counted_whole(monkeypatch):
-    monkeypatch.setattr(learner, "_SEARCH_ROWS", 400)
+    monkeypatch.setattr("hardlogic.learn.learner._SEARCH_ROWS", 400)
     frame, risk = loans(3000)
     fitted = RNSClassifier(config=QUICK).fit(frame, risk)
     assert fitted.score(frame, risk) == 1

@@ -5,7 +5,9 @@ import pytest
 
 from hardlogic import Model, RNSClassifier, train
 from hardlogic.learn.dataset import Dataset
+from hardlogic.learn.options import Options
 from hardlogic.learn.rns import network as rns
+from hardlogic.model.circuit import Builder
 from hardlogic.table.frames import as_table
 from rns_jax import PAPER, Config
 
@@ -17,9 +19,8 @@ DATA = Dataset.of(as_table(FRAME), "risk", ("bad", "good"), (RISK == "good").to_
 
 
 def network_input(network, table):
-    table = as_table(table)
-    values = {column.name: column.read(table) for column in network.columns}
-    return rns.signs(network.columns, network.conditions, values, table.n_rows)
+    builder = Builder(network.columns)
+    return 2 * builder.finish(list(map(builder.condition, network.conditions))).evaluate(table) - 1
 
 
 @pytest.mark.parametrize(
@@ -32,7 +33,7 @@ def network_input(network, table):
     ],
 )
 def test_a_trained_network_agrees_with_its_simplified_circuit(config):
-    network = rns.train_network(DATA, config, seed=0, progress=False)
+    network = rns.train_network(DATA, Options(config=config))
     circuit = network.circuit()
     for table in (FRAME, awkward_rows(network.columns, network.conditions)):
         x = network_input(network, table)
@@ -52,15 +53,19 @@ def test_autoint_bounds_become_conditions_that_split_the_rows_alike(monkeypatch)
 
     monkeypatch.setattr(train, "run", recorded)
     config = replace(SMALL, binning="auto", local_bounds=False, learning_rate=0.03)
-    network = rns.train_network(DATA, config, seed=0, progress=False)
-    (x, _, numbers), result = runs[0]
+    network = rns.train_network(DATA, Options(config=config))
+    (packed, _, numbers), result = runs[0]
+    x = (
+        2.0 * np.unpackbits(packed, axis=1, count=len(network.conditions) - 2 * 2 * SMALL.bounds)
+        - 1
+    )
     trained = network.net.apply(result.state.params, x, numbers, method="rules") > 0
     np.testing.assert_array_equal(network.circuit().evaluate(FRAME), trained)
 
 
 @pytest.mark.parametrize("positive", ["bad", "good"])
 def test_without_compaction_the_model_is_the_network(positive):
-    network = rns.train_network(DATA, SMALL, seed=0, progress=False)
+    network = rns.train_network(DATA, Options(config=SMALL))
     scores = np.exp(network.net.apply(network.variables, network_input(network, FRAME)))
     model = RNSClassifier(config=SMALL, compact=False, positive=positive).fit(FRAME, RISK).model_
     np.testing.assert_allclose(

@@ -1,5 +1,8 @@
+import bz2
 import gzip
 import io
+import json
+import lzma
 
 import numpy as np
 import pandas as pd
@@ -43,6 +46,22 @@ def assert_read_as_expected(table):
         CSV,
         CSV.encode("utf-8-sig"),
         CSV.encode("utf-16"),
+        CSV.encode("utf-16-be"),
+        CSV.encode("cp1252"),
+        bz2.compress(CSV.encode(), 5),
+        lzma.compress(CSV.encode()),
+        "Patients, May\n\n" + CSV,
+        "# exported\nsep\n" + CSV,
+        "sep=|\nage|job|smoker\n41|größe, x|true\n#N/A|cook|false\n\u22122.5||-",
+        CSV.replace("\n", ",,\n"),
+        "," + CSV.replace("\n", "\n,")[:-1],
+        CSV.replace("\n-", "\nage,job,smoker\n-"),
+        CSV.replace('",', '" ,'),
+        "age;job;smoker\n41,0;größe, x;true\n;cook;false\n(2,5);;",
+        "".join(json.dumps(row) + "\n" for row in pl.DataFrame(CELLS).to_dicts()),
+        json.dumps(pl.DataFrame(CELLS).to_dicts(), indent=2),
+        "% a note\n@RELATION r\n@attribute age numeric\n@attribute job {cook, 'größe, x'}\n"
+        "@attribute smoker string\n@data\n41,'größe, x',true\n?,cook,false\n-2.5,?,?\n",
         gzip.compress(CSV.encode(), mtime=0),
         CSV.replace("\n", "\r\n"),
         CSV.replace("\n", "\r"),
@@ -50,11 +69,22 @@ def assert_read_as_expected(table):
         "age\tjob\tsmoker\n41\tgröße, x\ttrue\n\tcook\tfalse\n-25e-1\t\t",
         '\nage , job, smoker\n 41 , "größe, x", True\n , cook , False\n-2.5, , ',
     ],
+    ids=lambda content: "",
 )
 def test_files(tmp_path, content):
     table = read_csv(tmp_path, content)
     assert table.names == ("age", "job", "smoker")
     assert_read_as_expected(table)
+
+
+@pytest.mark.parametrize("name", ["t.xlsx", "t.parquet", "t.csv.zip"])
+def test_files_that_pandas_writes(tmp_path, name):
+    frame = pd.DataFrame(CELLS, index=[7, 9, 3])
+    writers = {"t.xlsx": frame.to_excel, "t.csv.zip": frame.to_csv}
+    writers[name](tmp_path / name, index=False) if name in writers else frame.to_parquet(
+        tmp_path / name
+    )
+    assert_read_as_expected(as_table(tmp_path / name))
 
 
 @pytest.mark.parametrize(
@@ -91,9 +121,15 @@ def test_only_empty_rows_at_the_end_are_dropped(tmp_path):
         ("a,a\n1,2\n", 'more than one column named "a"'),
         ('a,b\n"1\n2",2\n3\n', "line 4: 1 cell"),
         ('a,b\n1,2\n"3,4\n5,6\n', "line 3: not valid CSV"),
-        ("a\nx\ngrößer".encode("latin-1"), "line 3: this is not UTF-8"),
+        (b"a\nx\n\x81\x8d", "line 3: this is not UTF-8"),
         (gzip.compress(CSV.encode(), mtime=0)[:-9], "damaged gzip"),
-        (b"PK\x03\x04\x14", "save it as CSV"),
+        (b"PK\x03\x04\x14", "damaged"),
+        (b"\xd0\xcf\x11\xe0", "old or encrypted workbook"),
+        (b"PAR1\x15 and no more", "not valid Parquet"),
+        ("<html><table>", "is HTML or XML"),
+        ('{"a": 1}\n{"a": }', "line 2: not valid JSON"),
+        ("@relation r\n@attribute a numeric\n@data\nx\n", "not valid ARFF"),
+        ("a,b\n1,\0\n", "line 2: a NUL byte"),
     ],
 )
 def test_bad_files_are_named(tmp_path, content, message):
@@ -119,7 +155,7 @@ def test_a_stray_word_among_numbers_is_read_as_missing_with_a_note():
     assert column.read(as_table({"a": np.float32([0.1])})) == np.float32(0.1)
 
 
-@pytest.mark.parametrize("cells", [[*range(30), "12kg"], [f"{i},5" for i in range(30)]])
+@pytest.mark.parametrize("cells", [[*range(30), "12kg"], [f"{i},500" for i in range(1, 30)]])
 def test_misspelt_numbers_are_refused(cells):
     with pytest.raises(InputError, match='column "a"'):
         inferred(cells)

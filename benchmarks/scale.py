@@ -1,0 +1,141 @@
+"""Whole fits: time to a given F1 beside other learners, and time and memory on large tables."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv, parquet
+
+from .data import fold, read_set, split_of
+from .rns import peers
+from .rns.scoring import matching, peer
+from .runner import Case, Record, table, verdict
+
+NEEDS_DATA = True
+_SETS, _BANK_F1 = ("bank", "adult", "magic"), 77.6
+_FILES = (("parquet", 10**5), ("parquet", 10**6), ("parquet", 10**7), ("csv", 10**6))
+_HARDLOGIC = (sys.executable, "-m", "hardlogic")
+_FIT = (*_HARDLOGIC, "fit", "t", "--target", "class", "-o", "m.json")
+_FACEBOOK = """
+import sys, numpy, scipy.sparse, hardlogic
+hardlogic.RNSClassifier().fit(scipy.sparse.load_npz(sys.argv[1]), numpy.load(sys.argv[1])["y"])
+"""
+
+
+def cases(data: Path) -> Iterator[Case]:
+    for name in _SETS:
+        yield f"race/{name}", partial(_race, data, name)
+    for kind, rows in _FILES:
+        yield f"large/{kind}/{rows}", partial(_large, kind, rows)
+    yield "large/facebook", partial(_facebook, data)
+
+
+def _process(folder: str, *command: str) -> Record:
+    """Seconds and peak memory. Compiled code is cached in the folder, so a first run has none."""
+    start, environment = time.perf_counter(), os.environ | {"XDG_CACHE_HOME": folder}
+    # Through a small parent, since a child's peak starts at that of the process that forked it.
+    parent = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", parent, *command],
+        cwd=folder,
+        env=environment,
+        capture_output=True,
+        check=True,
+    )
+    return {"seconds": time.perf_counter() - start, "gib": int(done.stdout.split()[-1]) / 2**20}
+
+
+def _race(data: Path, name: str) -> Record:
+    with TemporaryDirectory() as folder:
+        for file, rows in zip(("t", "test"), fold(read_set(data, name), 0), strict=True):
+            rows.to_csv(Path(folder, file), index=False)
+        cold, warm = (_process(folder, *_FIT, "--tune", "f1")["seconds"] for _ in range(2))
+        score = subprocess.check_output(
+            [*_HARDLOGIC, "score", "m.json", "test", "--json"], cwd=folder
+        )
+    split = split_of(data, name, 0)
+    return {
+        "kind": "race",
+        "set": name,
+        "ours": {"seconds": cold, "warm": warm, "f1": 100 * json.loads(score)["macro_f1"]},
+        "LightGBM": peer(split, peers.lightgbm),
+        "EBM": peer(split, peers.ebm),
+    }
+
+
+def _large(kind: str, rows: int) -> Record:
+    def part(seed: int) -> pa.Table:
+        rng = np.random.default_rng(seed)
+        x = rng.normal(size=(20, 10**5)).round(3)
+        odds = 2 * (x[0] > 0.5) - 3 * ((x[1] > 0) & (x[2] < 0)) + x[3] + rng.logistic(size=10**5)
+        return pa.table({**{f"x{at}": column for at, column in enumerate(x)}, "class": odds > 0})
+
+    with TemporaryDirectory() as folder:
+        writer = parquet.ParquetWriter if kind == "parquet" else csv.CSVWriter
+        with writer(f"{folder}/t", part(0).schema) as file:
+            for seed in range(rows // 10**5):
+                file.write_table(part(seed))
+        return {"kind": "large", "table": f"{rows:,} × 20, {kind}", **_process(folder, *_FIT)}
+
+
+def _facebook(data: Path) -> Record:
+    with TemporaryDirectory() as folder:
+        used = _process(
+            folder, sys.executable, "-c", _FACEBOOK, str(data.resolve() / "facebook.npz")
+        )
+    return {"kind": "large", "table": "facebook, 22,470 × 4,714, sparse", **used}
+
+
+def section(records: list[Record]) -> str:
+    races, targets = [], []
+    for r in matching(records, kind="race"):
+        own, ratio = r["ours"], r["EBM"]["seconds"] / r["ours"]["seconds"]
+        cells = (
+            f"{r[side]['f1']:.1f} in {r[side]['seconds']:.1f} s"
+            for side in ("ours", "LightGBM", "EBM")
+        )
+        races.append((r["set"], *cells, f"{own['warm']:.1f} s"))
+        targets.append((f"{r['set']}: 5 times as fast as EBM", f"{ratio:.1f}", verdict(ratio >= 5)))
+        if r["set"] == "bank":
+            met = own["f1"] >= _BANK_F1 and own["seconds"] <= 10
+            targets.append((f"bank: F1 {_BANK_F1} within 10 s", races[-1][1], verdict(met)))
+    large = matching(records, kind="large")
+    times = [r["seconds"] for r in large if "parquet" in r["table"]]
+    if len(times) > 1:
+        growth = max(np.divide(times[1:], times[:-1]))
+        targets.append(
+            (
+                "ten times the rows: at most 11 times the time",
+                f"{growth:.1f}",
+                verdict(growth <= 11),
+            )
+        )
+        most = max(r["gib"] for r in large)
+        targets.append(("each large table in under 2 GiB", f"{most:.2f}", verdict(most < 2)))
+    return "\n\n".join(
+        [
+            "## Whole fits: time and memory",
+            "Macro F1 on the first fold, all with the same decision tuning. Our time is all of "
+            "`hardlogic fit --tune f1` in a new process, with imports, reading and compilation. The "
+            "peers have default settings, and their time is `fit` alone.",
+            table(("set", "hardlogic", "LightGBM", "EBM", "hardlogic, compiled before"), races),
+            "Default fits in a new process. Rules are sought on a sample of at most 100,000 rows and "
+            "points are fitted on all, so time grows more slowly than the table.",
+            table(
+                ("table", "seconds", "peak GiB"),
+                [(r["table"], f"{r['seconds']:.0f}", f"{r['gib']:.2f}") for r in large],
+            ),
+            table(("target", "measured", ""), targets),
+        ]
+    )
