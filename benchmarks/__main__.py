@@ -3,7 +3,10 @@
 import argparse
 import importlib
 import pkgutil
+import warnings
 from pathlib import Path
+
+from hardlogic import DataWarning
 
 from . import c_speed, main_job, rns_step, scale, using
 from .runner import Suite, report, run
@@ -22,6 +25,7 @@ for _module in pkgutil.iter_modules([str(_FOLDER)]):
 
 
 def main() -> None:
+    warnings.simplefilter("ignore", DataWarning)
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}")
     parser.add_argument("--data", type=Path, help="the folder of NAME.csv.gz files")

@@ -1,5 +1,7 @@
 """A few rules from a network's many: how many to keep, and every size from one upward."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..model.circuit import Circuit
@@ -28,8 +30,9 @@ def sized_on(validation: Dataset, data: Dataset, network: Circuit, budget: Budge
 
 def edited(data: Dataset, circuit: Circuit, budget: Budget) -> Rules:
     """Rules found on some of these rows, edited to suit them all."""
-    search = Search(data, budget)
-    return search.circuit(search.adopted(circuit))
+    # The rows that were left out may support a few more rules.
+    search = Search(data, replace(budget, rules=min(budget.rules, 1.15 * len(circuit.outputs))))
+    return search.circuit(search.extended(search.adopted(circuit)))
 
 
 def fitted_model(data: Dataset, circuit: Circuit, weights: np.ndarray, kept: int = 0) -> Model:

@@ -54,6 +54,9 @@ class Recoding:
         outside: list[Condition] = [Missing(name), OneOf(name, codes)] if codes else [Missing(name)]
         if isinstance(node, Missing):
             return builder.any_of(list(map(builder.condition, outside)))
+        if name in self._cuts and isinstance(node, OneOf):
+            bounds = ([Compare(name, op, value) for op in (">=", "<=")] for value in node.values)
+            return builder.any_of([builder.all_of(list(map(self._condition, b))) for b in bounds])
         if name not in self._cuts or not isinstance(node, Compare):
             return builder.condition(node)
         above, cuts = node.op[0] == ">", self._cuts[name]

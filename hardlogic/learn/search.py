@@ -102,6 +102,11 @@ class Search:
         fit = self._fitted((*self._kept, *rules), zero, iterations=50)
         return self._polish(fit, self._budget.literals)
 
+    def extended(self, fit: Fit) -> Fit:
+        if not len(self._terms.costs):
+            return fit
+        return self._prune(self._grow(self._prune(fit), self._budget))
+
     def shrinking(self, fit: Fit, *, edit: bool) -> Iterator[Fit]:
         """This fit, and then each with one rule fewer."""
         yield fit
@@ -112,10 +117,9 @@ class Search:
     def circuit(self, fit: Fit) -> tuple[Circuit, np.ndarray]:
         """The rules and their weights."""
         # A reader takes a rule for an exception to the base, so say "job = x -5", not "job != x +5".
-        rules = [*self._kept, *map(self._terms.rarer_side, fit.rules[len(self._kept) :])]
-        flipped = np.array(
-            [False, *(new != old for new, old in zip(rules, fit.rules, strict=True))]
-        )
+        own = list(map(self._terms.plainest, fit.rules[len(self._kept) :]))
+        rules = [*self._kept, *(rule for rule, _ in own)]
+        flipped = np.array([False] * (1 + len(self._kept)) + [opposite for _, opposite in own])
         weights = fit.weights.copy()
         weights[0] += weights[flipped].sum(axis=0)
         weights[flipped] *= -1

@@ -27,6 +27,7 @@ Rule = tuple[int, ...]
 # Bounds tried per number: finer than the network's, but in proportion to the rows.
 _MOST_BOUNDS = 120
 _ROWS_PER_BOUND = 30
+_SPIKE_ROWS = 10
 
 
 class Terms:
@@ -145,12 +146,15 @@ class Terms:
     def cost(self, rule: Rule) -> int:
         return sum(self._lookup(term)[1] for term in rule)
 
-    def rarer_side(self, rule: Rule) -> Rule:
-        """For a rule that most rows pass, its opposite, if that is no longer."""
-        if self.truth(rule).mean() <= 0.5:
-            return rule
-        opposite = (self._builder.any_of([self._readable(-term) for term in rule]),)
-        return opposite if self.cost(opposite) <= self.cost(rule) else rule
+    def plainest(self, rule: Rule) -> tuple[Rule, bool]:
+        """The rule with no "not" before a bracket or, if most rows pass it, its opposite, and
+        which of the two it is. Neither may be longer."""
+        literal = self._builder.all_of(rule)
+        for opposite in (True, False)[bool(self.truth(rule).mean() <= 0.5) :]:
+            plain = (self._spelled_out(-literal if opposite else literal),)
+            if self.cost(plain) <= self.cost(rule):
+                return plain, opposite
+        return rule, False
 
     def either(self, *rules: Rule) -> Rule:
         """Their OR, as a rule of one term."""
@@ -193,6 +197,13 @@ class Terms:
             return [self._readable(single) for single in singles]
         return [self._readable(literal)]
 
+    def _spelled_out(self, literal: int) -> int:
+        node = self._builder.node(literal)
+        if not (isinstance(node, AtLeast) and node.is_and):
+            return self._readable(literal)
+        join, sign = (self._builder.all_of, 1) if literal > 0 else (self._builder.any_of, -1)
+        return join([self._spelled_out(sign * part) for part in node.inputs])
+
     def _readable(self, literal: int) -> int:
         """The same test on the training rows, without a "not" if one can be spared."""
         node, add = self._builder.node(literal), self._builder.condition
@@ -225,6 +236,17 @@ def _bounds(values: np.ndarray, count: int) -> list[float]:
     return [*low, *quantile_bounds(values, count), *high]
 
 
+def _spikes(values: np.ndarray, cuts: Sequence[float]) -> list[float]:
+    """In a column that mostly holds one value, such as 0, the others that recur and have a cell to
+    themselves. Those are often set amounts, each with a meaning of its own."""
+    distinct, rows = np.unique(values[~np.isnan(values)], return_counts=True)
+    if 2 * rows.max(initial=0) <= rows.sum():
+        return []
+    cell = np.searchsorted(cuts, distinct)
+    alone = (np.bincount(cell)[cell] == 1) & (cell > 0) & (cell < len(cuts))
+    return distinct[alone & (rows >= _SPIKE_ROWS)].tolist()
+
+
 def _cells_and_runs(
     column: Column, data: Dataset
 ) -> tuple[np.ndarray, list[tuple[Condition, bool, int, int]]]:
@@ -241,6 +263,10 @@ def _cells_and_runs(
             for above, cut in enumerate(cuts, 1):
                 tests.append((Compare(column.name, ">", cut), negated, above, n_cells))
                 tests.append((Compare(column.name, "<=", cut), negated, 0, above))
+        if column.name not in data.cuts:
+            for value in _spikes(ordered, cuts):
+                at = int(np.searchsorted(cuts, value))
+                tests += [(OneOf(column.name, (value,)), no, at, at + 1) for no in (False, True)]
     for own_cell, condition in enumerate(plain, n_cells):
         cell[holds(condition, column, values)] = own_cell
         tests += [(condition, negated, own_cell, own_cell + 1) for negated in (False, True)]

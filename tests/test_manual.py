@@ -1,0 +1,83 @@
+"""The examples of the README and the manual, the notebooks, and the installed package."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from hardlogic.cli.arguments import parser
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
+
+
+def having(language):
+    return [pytest.param(page, id=page.name) for page in PAGES if blocks(page, language)]
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    return tmp_path
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", having("python"))
+def test_python_examples(page, folder):
+    exec(compile("\n".join(blocks(page, "python")), page.name, "exec"), {"__name__": __name__})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", having("sh"))
+def test_shell_examples(page, folder):
+    subprocess.run(["sh", "-ec", "\n".join(blocks(page, "sh"))], check=True)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_every_flag_is_in_the_manual():
+    commands = parser()._subparsers._group_actions[0].choices.values()
+    flags = {flag for each in commands for flag in re.findall("--[a-z-]+", each.format_help())}
+    assert flags == set(re.findall("--[a-z][a-z-]*", (ROOT / "docs/cli.md").read_text("utf-8")))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda p: p.stem)
+def test_notebooks(path, folder):
+    import nbclient
+    import nbformat
+
+    (place := folder / "notebooks").mkdir()
+    notebook = nbformat.read(path, 4)
+    nbclient.NotebookClient(notebook, resources={"metadata": {"path": place}}).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
+    assert any("image/png" in output.get("data", ()) for output in outputs)
+
+
+@pytest.mark.slow
+def test_the_wheel_runs_the_main_job_from_a_script_named_train(folder):
+    install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", "site"]
+    subprocess.run([*install, ROOT], check=True)
+    Path("train.py").write_text(
+        "import hardlogic, hardlogic.report\n"
+        "model = hardlogic.RNSClassifier().fit('examples/heart.csv', 'class').model_\n"
+        "assert '<table>' in hardlogic.report.to_html(model, 'examples/heart.csv')\n"
+        "print(hardlogic.__file__)\n"
+    )
+    environment = os.environ | {"PYTHONPATH": str(folder / "site")}
+    place = subprocess.check_output([sys.executable, "train.py"], env=environment, text=True)
+    assert Path(place.strip()).is_relative_to(folder)
