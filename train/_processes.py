@@ -12,6 +12,8 @@ from ._layout import Layout
 
 T = TypeVar("T")
 
+_FRAME = 2**16
+
 
 def leads(layout: Layout) -> bool:
     """Whether this process writes the run's checkpoints and shows its progress."""
@@ -46,7 +48,11 @@ def from_all(layout: Layout, value: Any) -> list[Any]:
 def _broadcast(value: Any, source: int = 0) -> Any:
     sending = jax.process_index() == source
     message = pickle.dumps(value) if sending else b""
-    size = int(multihost_utils.broadcast_one_to_all(np.uint32(len(message)), sending))
-    # Whole words, since a sum carries them, and that would widen bytes.
-    words = np.frombuffer(message.ljust(size + -size % 4), np.uint32)
-    return pickle.loads(np.asarray(multihost_utils.broadcast_one_to_all(words, sending)).tobytes())
+    message = len(message).to_bytes(8) + message
+    received = bytearray()
+    # Frames of one size need one compilation. They hold words, since a sum would widen bytes.
+    while len(received) < 8 + int.from_bytes(received[:8]):
+        frame = message[len(received) : len(received) + _FRAME].ljust(_FRAME)
+        words = np.frombuffer(frame, np.uint32).copy()
+        received += np.asarray(multihost_utils.broadcast_one_to_all(words, sending)).tobytes()
+    return pickle.loads(received[8:])
