@@ -57,6 +57,7 @@ class RNS(nn.Module):
             use_bias=config.bias,
             kernel_init=nn.initializers.normal(0.01),
             precision="highest",
+            dot_general=_head_product,
         )
 
     def __call__(self, x: ArrayLike, numbers: ArrayLike | None = None) -> jax.Array:
@@ -92,6 +93,11 @@ class RNS(nn.Module):
             x = layer(x, operators)
             operators = layer.operators() if self.config.hcc else None
         return x
+
+
+def _head_product(x: jax.Array, kernel: jax.Array, _axes: Any, precision: Any = None) -> jax.Array:
+    # The barrier keeps XLA from a layout in which the kernel's gradient is far slower on a CPU.
+    return jnp.inner(x, jax.lax.optimization_barrier(kernel.T), precision=precision)
 
 
 def wirings(net: RNS, variables: Variables) -> list[Wiring]:

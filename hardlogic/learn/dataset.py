@@ -9,7 +9,7 @@ from .._errors import InputError, excerpt, listing
 from ..model.circuit import Values
 from ..table.cells import Table, as_words
 from ..table.columns import Column
-from ..table.inference import filled_counts, infer_column
+from ..table.inference import filled_counts, infer_column, note_look_alikes
 from ..table.labels import Label, check_classes, find_class
 from .stored import Stored
 
@@ -46,6 +46,7 @@ class Dataset:
         """Type and read the columns. `types` overrides their kinds."""
         if classes:
             check_classes(target, classes, len(labels))
+            note_look_alikes(target, classes)
         positive = _positive(classes, labels, positive)
         columns = tuple(infer_column(table, name, (types or {}).get(name)) for name in table.names)
         if all(column.kind == "ignored" for column in columns):

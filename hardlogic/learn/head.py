@@ -46,6 +46,11 @@ class Likelihood:
         losses = np.log(total) + top - (self._targets * scores).sum(axis=0)
         return self._weights * losses, odds / total
 
+    @property
+    def classes(self) -> np.ndarray:
+        """With two classes, each row's weight in the positive one and in the other."""
+        return (self._weights * np.vstack([self._targets, 1 - self._targets])).T
+
     def loss(self, scores: np.ndarray) -> float:
         return float(self.evaluate(scores)[0].sum(dtype=np.float64))
 

@@ -49,7 +49,7 @@ class ProposingLearner(Learner):
                 data, network.circuit, _scores(data, network.votes)
             ), network.details
         if not options.budgeted:
-            fitting, validation = self._split(sample, 0.5)
+            fitting, validation = self._split(sample, 0.35)
             network = self._proposal(fitting)
             rules = network.circuit, _scores(data, network.votes)
             rules = pooled(fitting, validation, rules, options.budget)

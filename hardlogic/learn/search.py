@@ -13,6 +13,7 @@ import numpy as np
 
 from ..model.circuit import Circuit
 from .dataset import Dataset
+from .disjunction import best_disjunction
 from .head import Likelihood, design_of, scores_of
 from .local_search import charge, grown, improved
 from .options import Budget
@@ -91,7 +92,10 @@ class Search:
                 fit, failures = other, 0
             else:
                 failures += 1
-        return self._barest(self._prune(fit))
+        fit = self._prune(fit)
+        if self._likelihood.all_right(scores_of(fit.design, fit.weights)):
+            return self._barest(fit)
+        return min([fit, *self._formulas(fit)], key=self._objective)
 
     def adopted(self, circuit: Circuit) -> Fit:
         """Another model's rules, edited to suit these rows."""
@@ -140,6 +144,8 @@ class Search:
             fit = self._grow(fit, replace(pilot, rules=pilot.rules + 3 * _PILOT_RULES))
             self._likelihood = self._likelihood.sharpened(scores_of(fit.design, fit.weights))
             return 0.55 + 0.35 * unexplained**6
+        if fit.rules == empty.rules:
+            return 0.85
         return min(0.3, math.sqrt(data.n_rows) / 200) + 0.35 * unexplained**6
 
     def _squeezed(self, fit: Fit, price: float) -> tuple[Fit, float]:
@@ -172,10 +178,20 @@ class Search:
             weights[first + 1] = np.average(weights[[first + 1, second + 1]], 0, shares)
             yield self._fitted(tuple(rules), np.delete(weights, second + 1, axis=0))
 
+    def _formulas(self, fit: Fit) -> Iterator[Fit]:
+        """For each of two classes, the fit of one OR."""
+        likelihood, budget = self._likelihood, self._budget
+        if likelihood.regression or likelihood.n_scores > 1 or self._kept or budget.late:
+            return
+        candidates, truth = [*fit.rules, *self._pool], np.vstack([fit.design[1:], self._pool_truth])
+        for classes in (likelihood.classes, likelihood.classes[:, ::-1]) if candidates else ():
+            if parts := best_disjunction(self._terms, candidates, truth, classes, self._price):
+                rule = self._terms.either(*parts)
+                if self._terms.cost(rule) <= min(budget.literals, budget.length):
+                    yield self._fitted((rule,), np.zeros((2, 1)), iterations=50)
+
     def _barest(self, fit: Fit) -> Fit:
         """Where short logic gives every label, drop the rules that only add confidence."""
-        if not self._likelihood.all_right(scores_of(fit.design, fit.weights)):
-            return fit
         usual, self._price = self._price, 4 * self._price
         bare = self._prune(self._polish(self._prune(fit), self._literals(fit)))
         self._price = usual

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._errors import InputError, excerpt, suggestion
-from ..table.cells import Table
+from ..table.cells import Table, respelled
 from ..table.columns import Column
 from ..table.conditions import GRID, Condition, Ramp, checked, count_literals
 from ..table.doubts import note_doubts
@@ -57,7 +57,8 @@ class Circuit:
     def table(self, data: Any, target: str | None = None) -> Table:
         """Whatever a user passes, as a table. The names help to find a file's header."""
         names = [column.name for column in self.columns]
-        return as_table(data, names, Expected(names, target))
+        expect = Expected(names, target)
+        return respelled(as_table(data, names, expect), expect.all)
 
     def truth(self, values: Values, n_rows: int) -> np.ndarray:
         """`(outputs, rows)`, from typed values."""

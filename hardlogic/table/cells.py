@@ -1,5 +1,6 @@
 """A table as it arrives: named columns of cells that have no type yet."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -7,7 +8,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from .._errors import InputError, excerpt, listing, suggestion
+from .._errors import InputError, excerpt, listing, note, suggestion
 
 MISSING_WORDS = frozenset(
     ["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"]
@@ -150,6 +151,24 @@ class Table:
 
         lines = None if self.lines is None else [self.lines[row] for row in rows]
         return replace(self, n_rows=len(rows), fetch=fetch, lines=lines, raw=None)
+
+
+def respelled(table: Table, wanted: set[str]) -> Table:
+    """The table, in which a wanted name that it lacks replaces the one that differs only in case."""
+
+    def folded(name: str) -> str:
+        return unicodedata.normalize("NFC", name).casefold()
+
+    absent = wanted.difference(table.names)
+    spare = [name for name in table.names if name not in wanted] if absent else []
+    counts, names = Counter(map(folded, [*absent, *spare])), {folded(name): name for name in absent}
+    changes = {
+        old: names[key] for old in spare if (key := folded(old)) in names and counts[key] == 2
+    }
+    if not changes:
+        return table
+    note(f"{table.source}: read the column(s) {listing(changes)} as {listing(changes.values())}")
+    return replace(table, names=tuple(changes.get(name, name) for name in table.names))
 
 
 def joined(tables: Sequence[Table]) -> Table:

@@ -1,6 +1,7 @@
 """Typed columns, and how cells become their values."""
 
 import math
+import unicodedata
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -92,7 +93,9 @@ class Column:
             return np.asarray(cells, np.float64)
         text = as_words(cells)
         if self.kind == "category":
-            return np.array(self._positions(text, typed), np.int32).take(text.codes)
+            return np.array(self._positions(text, typed or table.lines is not None), np.int32).take(
+                text.codes
+            )
 
         values = self._values(table, text)
         if None in values:
@@ -133,15 +136,20 @@ class Column:
         words = [word for word in text.counts() if word not in gaps]
         return in_style(style_of(table, self.name, words, dates=self.is_date, known=self.written))
 
-    def _positions(self, text: Words, typed: bool) -> list[int]:
+    def _positions(self, text: Words, respelled: bool) -> list[int]:
+        """`respelled` is for a file or for numbers: "007" may have become 7, and an accent may
+        have become a character of its own. Other text must match as it does in an export."""
         known = dict.fromkeys(self.gap_words, MISSING)
         known |= {category: position for position, category in enumerate(self.categories)}
-        if not typed and all(word in known for word in text.words):
-            return [known[word] for word in text.words]
-        # A frame or a spreadsheet that held the category "007" as a number has lost its spelling.
-        by_value = {parse_number(word): known[word] for word in self.categories}
-        by_value.pop(None, None)
-        return [known.get(word, by_value.get(parse_number(word), UNSEEN)) for word in text.words]
+        if respelled and (unknown := [word for word in text.words if word not in known]):
+            meanings = {_meaning(word): known[word] for word in self.categories}
+            known |= {word: meanings.get(_meaning(word), UNSEEN) for word in unknown}
+        return [known.get(word, UNSEEN) for word in text.words]
+
+
+def _meaning(word: str) -> str | float:
+    number = parse_number(word)
+    return unicodedata.normalize("NFC", word) if number is None else number
 
 
 def _has_digits(word: str) -> bool:

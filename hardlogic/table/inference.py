@@ -1,7 +1,9 @@
 """Deciding what kind each column of a training table is."""
 
 import re
-from collections import Counter
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -45,7 +47,17 @@ def infer_column(table: Table, name: str, kind: str | None = None) -> Column:
             return column
         if len(counts) > max(_FEW, counts.total() / 2) or _FEW / 2 < len(counts) == table.n_rows:
             return _ignored(name, "most of its values occur once, like identifiers or free text")
+    note_look_alikes(name, counts)
     return Column(name, "category", tuple(sorted(counts)))
+
+
+def note_look_alikes(name: str, values: Iterable[object]) -> None:
+    """They may be slips, but "a" and "A" may as well be two codes, so they are not merged."""
+    groups = defaultdict(list)
+    for word in map(str, values):
+        groups[unicodedata.normalize("NFKC", word).casefold().rstrip(".")].append(word)
+    if alike := [word for group in groups.values() if len(group) > 1 for word in sorted(group)]:
+        note(f"column {excerpt(name)} has values that look alike but stay apart: {listing(alike)}")
 
 
 _BOOLEAN_SETS = ({"true"}, {"false"}, {"true", "false"})

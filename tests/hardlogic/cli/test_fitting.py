@@ -85,7 +85,7 @@ def test_types_weights_costs_and_regression(run):
     assert load("new.json").predict({"x": ["1", "2"]}).tolist() == [2.5, 0]
     assert run("predict", "new.json", "t.csv")[1].startswith("prediction,points\n0.0,0\n2.5,")
     run(*FIT, "--cost", "2.5=20")
-    assert load("new.json").offsets == (30,)
+    assert load("new.json").offsets == (round(np.log(20) * load("new.json").scale),)
 
 
 def test_a_large_file_is_sampled_and_its_points_come_from_all_rows(run, monkeypatch):

@@ -90,3 +90,20 @@ def test_a_lone_test_is_printed_on_its_rarer_side():
 def test_noise_gives_next_to_no_rules():
     rng = np.random.default_rng(0)
     assert compacted(dataset(rng.normal(size=(1000, 8)), rng.integers(2, size=1000))).n_rules <= 3
+
+
+def test_a_noisy_formula_comes_back_as_one_or():
+    rng = np.random.default_rng(0)
+    x = rng.random((4000, 8)) < 0.5
+    truth = (x[:, 0] & x[:, 1]) | (x[:, 2] & x[:, 3]) | (x[:, 4] & ~x[:, 5])
+    model = compacted(dataset(x, truth ^ (rng.random(4000) < 0.05)), rules=50)
+    assert (model.n_rules, model.n_literals) == (1, 6)
+    assert (model.predict(x) == truth).all()
+
+
+def test_rules_with_like_points_are_joined_to_fit_a_budget():
+    rng = np.random.default_rng(0)
+    x = rng.random((4000, 5)) < 0.1
+    chance = 1 / (1 + np.exp(1 - x @ [2, 2, 2, -3, -3]))
+    model = compacted(dataset(x, rng.random(4000) < chance), rules=2)
+    assert (model.n_rules, model.n_literals) == (2, 5)

@@ -19,6 +19,8 @@ from hardlogic.table.files import read_chunks, read_file
 from hardlogic.table.inference import infer_column
 from hardlogic.table.layout import Expected
 
+from ..random_models import text_model
+
 REUSING = settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
 TEXT = st.text(st.characters(codec="utf-8", exclude_characters="\0\x1a"), max_size=6).map(str.strip)
 
@@ -155,3 +157,12 @@ def test_limits_are_refused_in_bounded_memory(write, make, message):
 def test_identifiers_and_constants_are_left_out(write, name, cells, kind):
     table = read_table(write(f"{name},y\n" + "".join(f"{cell},a\n" for cell in cells)))
     assert infer_column(table, name).kind == kind
+
+
+def test_a_file_may_respell_names_and_categories(write):
+    model = text_model('town in {"Köln", "007"} +1', 'column town: category {"007", "Köln"}')
+    with pytest.warns(DataWarning, match='"TOWN" as "town"'):
+        assert model.points(write("TOWN\nKo\u0308ln\n7\nBonn\n")).tolist() == [1, 1, 0]
+    assert model.points({"town": ["7"]}).tolist() == [0]
+    with pytest.raises(InputError, match='no column "town"'):
+        model.points(write("TOWN,Town\na,b\n"))

@@ -199,3 +199,8 @@ def test_labels_print_as_they_were_written(words, classes):
 def test_labels_match_by_value_when_spelled_otherwise():
     cells = as_table({"y": ["1.0", "FALSE", "2"]}).cells("y")
     assert match_labels(cells, (0, 1)).tolist() == [1, 0, UNSEEN]
+
+
+def test_look_alikes_stay_apart_with_a_note():
+    with pytest.warns(DataWarning, match='look alike but stay apart: "Cook", "cook"'):
+        assert inferred(["cook", "Cook", "nurse"]).categories == ("Cook", "cook", "nurse")
