@@ -14,7 +14,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.validation import check_is_fitted
 
 from .._disk import PathLike
-from .._errors import InputError, excerpt, listing
+from .._errors import InputError, excerpt, listing, note
 from .._knowledge import Knowledge
 from ..table.cells import Table
 from ..table.frames import as_table, has_names
@@ -106,6 +106,8 @@ class Estimator(BaseEstimator, ABC):
             X if first else self._table(X), y, sample_weight, type(self).__name__, self._regresses
         )
         if first:
+            if hasattr(self, "model_"):
+                note("fit keeps no rows, so partial_fit starts afresh; use it for every part")
             self._forget()
             reservoir, self._learned_at = Reservoir(np.random.default_rng(self._seed())), 0
         else:
@@ -170,7 +172,7 @@ class Classifier(ClassifierMixin, Estimator):
         The estimator keeps an even sample of up to 200,000 of the rows so far. Each call fits the
         points to it, and the rules are learned anew whenever the number of rows has doubled.
         """
-        if hasattr(self, "_reservoir"):
+        if hasattr(self, "model_"):
             if classes is not None and not np.array_equal(np.unique(classes), self.classes_):
                 raise InputError("classes is not the same as on the first call of partial_fit")
             classes = self.classes_

@@ -1,11 +1,13 @@
-"""The most accurate model at any size: all the network's rules, and a compact model beside them."""
+"""The most accurate model at any size: the network's rules, a compact model and an additive one."""
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 from scipy.optimize import minimize
 
 from ..model.circuit import joined
+from .additive import additive
 from .compaction import Rules
 from .dataset import Dataset
 from .head import Likelihood, design_of, scores_of
@@ -14,8 +16,9 @@ from .search import Search
 from .terms import Terms
 
 _FEW = 60
-# With more classes than this, so few rules cannot keep up, and seeking them is slow.
+# With more classes than this, only the network keeps up, and the other two are slow.
 _MOST_CLASSES = 4
+_LEAST_SHARE = 0.05
 
 
 def pooled(data: Dataset, validation: Dataset | None, network: Rules, budget: Budget) -> Rules:
@@ -25,9 +28,13 @@ def pooled(data: Dataset, validation: Dataset | None, network: Rules, budget: Bu
     if len(data.classes) <= _MOST_CLASSES:
         search = Search(data, replace(budget, rules=_FEW), parts[0][0])
         parts.append(search.circuit(search.best()))
-    shares = np.array([2 / 3, 1 / 3] if len(parts) > 1 else [1.0])
+        if not budget.late and (alone := additive(data, validation)) is not None:
+            parts.append(alone)
+    shares = np.array([0.5, 0.35, 0.25][: len(parts)] if len(parts) > 1 else [1.0])
     if validation is not None:
         shares = _shares(validation, parts, shares)
+        parts = list(compress(parts, shares >= min(_LEAST_SHARE, shares.max())))
+        shares = _shares(validation, parts, np.full(len(parts), 1 / len(parts)))
     weights = [share * own for share, (_, own) in zip(shares, parts, strict=True)]
     base = sum(own[0] for own in weights)
     return joined(*(circuit for circuit, _ in parts)), np.vstack([base, *(w[1:] for w in weights)])

@@ -31,19 +31,21 @@ def as_table(
         return data
     if isinstance(data, str | os.PathLike):
         return read_file(data, expect=expect)
+    if hasattr(data, "tocsr"):  # first, since one sparse format is also a mapping
+        return _from_sparse(data, positional_names)
     if isinstance(data, Mapping):
         return _from_columns(data)
     if isinstance(data, list | tuple) and data and all(isinstance(row, Mapping) for row in data):
         names = dict.fromkeys(name for row in data for name in row)
         columns = {name: [row.get(name) for row in data] for name in names}
         return replace(_from_columns(columns), n_rows=len(data))
-    if hasattr(data, "tocsr"):
-        return _from_sparse(data, positional_names)
     return _from_frame(data) or _from_array(data, positional_names)
 
 
 def has_names(data: Any) -> bool:
     """Whether `as_table` takes the column names from the data."""
+    if hasattr(data, "tocsr"):
+        return False
     if isinstance(data, list | tuple):
         return bool(data) and isinstance(data[0], Mapping)
     return isinstance(data, str | os.PathLike | Mapping | Table) or hasattr(data, "columns")
