@@ -1,5 +1,6 @@
 """The default network for a table of a given size. Work is counted in steps, not in epochs."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -45,5 +46,8 @@ def suited(config: Config, data: Dataset, n_rows: int, n_inputs: int, *, accurat
     )
     if not accurate:
         return config
-    rate, dropout = (3e-3, 0.0) if spacious else (2e-3, 0.5)
-    return replace(config, learning_rate=rate, dropout=dropout, l2=1e-6)
+    if not spacious:
+        return replace(config, learning_rate=2e-3, dropout=0.5, l2=1e-6)
+    # The more inputs there are for each row, the more there is to overfit.
+    dropout = min(0.4, math.floor(200 * n_inputs / data.n_rows) / 10)
+    return replace(config, learning_rate=3e-3, dropout=dropout, l2=1e-5 if dropout else 1e-6)
