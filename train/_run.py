@@ -9,7 +9,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from ._algorithm import Algorithm, Hyper
 from ._arguments import check_counts, next_block, on_device, seeds_and_sweep

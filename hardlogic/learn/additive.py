@@ -44,7 +44,9 @@ def _conditions(data: Dataset) -> list[Condition]:
         values = data.in_order(column)
         if column.kind == "number":
             for cut in thresholds(values, quantile_bounds(values, _BOUNDS)):
-                found.append(Compare(column.name, ">" if np.mean(values > cut) < 0.5 else "<=", cut))
+                found.append(
+                    Compare(column.name, ">" if np.mean(values > cut) < 0.5 else "<=", cut)
+                )
         found += distinct_conditions(column, data.values[column.name])
     return list(dict.fromkeys(found))
 

@@ -15,6 +15,8 @@ from .dataset import Dataset
 
 # The base is all but free. A little ridge pins down the shift that softmax cannot see.
 _BASE_RIDGE = 1e-3
+# A step of one standard deviation is far rarer than one of a unit of log-odds.
+_REGRESSION_RIDGE = 6
 _LEAST_NOISE = 1e-3
 _CELLS_PER_CHUNK = 2**23
 
@@ -26,6 +28,7 @@ class Likelihood:
         self.n_rows, self.n_scores = data.n_rows, n_scores(len(data.classes))
         # Few rows need more shrinkage. On many it would only hold back rare, strong rules.
         self.ridge = float(np.clip(30 / data.n_rows ** (1 / 3), 1, 3))
+        self.ridge *= 1 if data.classes else _REGRESSION_RIDGE
         self.regression = not data.classes
         weights = np.ones(data.n_rows) if data.weights is None else data.weights
         self._weights = weights.astype(np.float32)

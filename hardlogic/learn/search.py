@@ -143,9 +143,11 @@ class Search:
             # Evidence is measured against the noise, which a longer pilot shows.
             fit = self._grow(fit, replace(pilot, rules=pilot.rules + 3 * _PILOT_RULES))
             self._likelihood = self._likelihood.sharpened(scores_of(fit.design, fit.weights))
-            return 0.55 + 0.35 * unexplained**6
         if fit.rules == empty.rules:
-            return 0.85
+            return 0.7
+        if self._likelihood.regression:
+            # With little noise, shrinkage no longer damps a chance rule, so the price must.
+            return 0.12 + 0.45 * (1 - unexplained) ** 4 + 0.35 * unexplained**6
         return min(0.3, math.sqrt(data.n_rows) / 200) + 0.35 * unexplained**6
 
     def _squeezed(self, fit: Fit, price: float) -> tuple[Fit, float]:

@@ -10,6 +10,7 @@ from .neurons import Neuron, Neurons
 # A changed neuron may want other points, so each change is tried at these multiples of them.
 _MULTIPLES = np.array([1.0, 0.7, 1.4], np.float32)
 _MOST_MOVES = 40
+_JOINED = 2.8
 # Longer neurons only lose literals, which takes no pass over all the conditions.
 _LONGEST_EXTENDED = 12
 
@@ -47,7 +48,7 @@ class Editor:
         for _ in range(_MOST_MOVES):
             moves = [(neuron, self._neurons.truth([neuron])[0]), *self._moves(neuron)]
             totals = np.array([self._totals(truth) for _, truth in moves])
-            values = totals.min(axis=1) + price * charge([move for move, _ in moves])
+            values = totals.min(axis=1) + charge([move for move, _ in moves], price)
             sizes = np.array([self._neurons.printed(move) for move, _ in moves])
             values[(sizes > most_literals) & (sizes >= sizes[0])] = np.inf
             if values.min() >= values[0] - 1e-2:
@@ -98,10 +99,10 @@ class Editor:
                 yield Neuron.of(count, [*literals, literal]), truth
 
 
-def charge(neurons: Sequence[Neuron]) -> np.ndarray:
-    """What each neuron costs, in units of the price. A long one pays more for each literal."""
+def charge(neurons: Sequence[Neuron], price: float) -> np.ndarray:
+    """What each neuron costs, in nats. A literal after the first costs more, however low the price."""
     literals = np.array([len(neuron.literals) for neuron in neurons])
-    return literals * (1 + (literals - 1) / 20)
+    return price * literals * (1 + (literals - 1) / 20) + max(0, _JOINED - price) * (literals - 1)
 
 
 def _fired(total: np.ndarray, needed: int) -> np.ndarray:

@@ -17,7 +17,6 @@ from ..saliency import Quadratic
 from .editing import Editor, charge
 from .neurons import Neuron, Neurons
 
-_PRICE, _RIDGE = 2.0, 1.5
 _THINNED = 24
 _FAILED_ADDITIONS = 6
 
@@ -36,7 +35,9 @@ class Fit:
 class Selection:
     def __init__(self, neurons: Neurons, likelihood: Likelihood, budget: Budget) -> None:
         self._budget = budget
-        self._neurons, self._likelihood, self._price = neurons, likelihood, _PRICE
+        self._neurons, self._likelihood = neurons, likelihood
+        # Few rows can give only weak evidence, so their literals are cheaper.
+        self._price = float(np.clip(likelihood.n_rows**0.5 / 22, 0.7, 2))
 
     def whole(self, networks: Sequence[Sequence[Neuron]]) -> Fit:
         """The best of these networks, as it is."""
@@ -47,7 +48,17 @@ class Selection:
         pool = self._distinct([neuron for network in networks for neuron in network])
         # Some neurons are good only together, so the best whole network is a start of its own.
         starts = [self.whole(networks), self._fresh(pool)]
-        return min((self._refined(start, pool, budget) for start in starts), key=self._objective)
+        fit = min((self._refined(start, pool, budget) for start in starts), key=self._objective)
+        # Where the logic gives every label, a neuron that only adds confidence is not worth reading.
+        while fit.neurons and self._exact(fit):
+            smaller = self._polished(self._without_weakest(fit, 1), fit.literals)
+            if not self._exact(smaller):
+                break
+            fit = smaller
+        return fit
+
+    def _exact(self, fit: Fit) -> bool:
+        return self._likelihood.all_right(scores_of(fit.design, fit.weights))
 
     def _refined(self, fit: Fit, pool: Sequence[Neuron], budget: Budget) -> Fit:
         most = max(_THINNED, min(budget.rules, len(pool) / 3))
@@ -76,7 +87,9 @@ class Selection:
         while untried.any() and failures < _FAILED_ADDITIONS and not budget.late:
             if len(fit.neurons) + 1 > budget.rules or fit.literals + 1 > budget.literals:
                 break
-            gains = Quadratic(self._likelihood, fit.design, fit.weights, _RIDGE).gains(truth)
+            gains = Quadratic(
+                self._likelihood, fit.design, fit.weights, self._likelihood.ridge
+            ).gains(truth)
             # Editing will shorten a long neuron, so it is not charged in full here.
             index = int(np.where(untried, gains - self._charges(pool) / 2, -np.inf).argmax())
             untried[index] = False
@@ -103,7 +116,12 @@ class Selection:
             weights[index + 1] = 0
             scores = scores_of(design, weights)
             editor = Editor(
-                self._neurons, self._likelihood, weight, scores, mean=mean, ridge=_RIDGE
+                self._neurons,
+                self._likelihood,
+                weight,
+                scores,
+                mean=mean,
+                ridge=self._likelihood.ridge,
             )
             others = sum(map(self._neurons.printed, neurons[:index] + neurons[index + 1 :]))
             neurons[index], weights[index + 1] = editor.improved(
@@ -124,7 +142,7 @@ class Selection:
         return fit
 
     def _without_weakest(self, fit: Fit, count: int) -> Fit:
-        near = Quadratic(self._likelihood, fit.design, fit.weights, _RIDGE)
+        near = Quadratic(self._likelihood, fit.design, fit.weights, self._likelihood.ridge)
         kept, weights = near.without_weakest(self._charges(fit.neurons), count, 0)
         return self._fitted(tuple(compress(fit.neurons, kept)), weights)
 
@@ -133,11 +151,11 @@ class Selection:
 
     def _fitted(self, neurons: tuple[Neuron, ...], start: np.ndarray, iterations: int = 15) -> Fit:
         design = design_of(self._neurons.truth(neurons))
-        weights, loss = self._likelihood.fit(design, start, _RIDGE, iterations)
+        weights, loss = self._likelihood.fit(design, start, self._likelihood.ridge, iterations)
         return Fit(neurons, design, weights, loss, sum(map(self._neurons.printed, neurons)))
 
     def _charges(self, neurons: Sequence[Neuron]) -> np.ndarray:
-        return self._price * charge(neurons)
+        return charge(neurons, self._price)
 
     def _objective(self, fit: Fit) -> float:
         return fit.loss + self._charges(fit.neurons).sum()
