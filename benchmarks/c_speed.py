@@ -23,7 +23,8 @@ _BLOCKS = 19
 _LOOP = """
 void all_blocks(const uint64_t *in, uint64_t *out, int blocks) {
     for (int b = 0; b < blocks; b++)
-        hardlogic_predict_packed(in + 8 * HARDLOGIC_CONDITIONS * b, out + 8 * HARDLOGIC_CLASS_BITS * b);
+        hardlogic_predict_packed(
+            in + 8 * HARDLOGIC_CONDITIONS * b, out + 8 * HARDLOGIC_CLASS_BITS * b);
 }
 """
 
@@ -77,8 +78,9 @@ def section(records: list[Record]) -> str:
     return "\n\n".join(
         [
             "## The C export on MNIST",
-            f"The net of `Clauses` from the MNIST table, on {512 * _BLOCKS:,} test images as packed "
-            "bits, from conditions to the class. It is the median of 301 passes on one core.",
+            f"The net of `Clauses` from the MNIST table, on {512 * _BLOCKS:,} test images as "
+            "packed bits, from conditions to the class. It is the median of 301 passes on one "
+            "core.",
             table(header, rows),
         ]
     )

@@ -127,11 +127,11 @@ def section(records: list[Record]) -> str:
         [
             "## Whole fits: time and memory",
             "Macro F1 on the first fold, all with the same decision tuning. Our time is all of "
-            "`hardlogic fit --tune f1` in a new process, with imports, reading and compilation. The "
-            "peers have default settings, and their time is `fit` alone.",
+            "`hardlogic fit --tune f1` in a new process, with imports, reading and compilation. "
+            "The peers have default settings, and their time is `fit` alone.",
             table(("set", "hardlogic", "LightGBM", "EBM", "hardlogic, compiled before"), races),
-            "Default fits in a new process. Rules are sought on a sample of at most 100,000 rows and "
-            "points are fitted on all, so time grows more slowly than the table.",
+            "Default fits in a new process. Rules are sought on a sample of at most 100,000 rows "
+            "and points are fitted on all, so time grows more slowly than the table.",
             table(
                 ("table", "seconds", "peak GiB"),
                 [(r["table"], f"{r['seconds']:.0f}", f"{r['gib']:.2f}") for r in large],

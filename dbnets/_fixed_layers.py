@@ -117,7 +117,7 @@ class Reshape(nn.Module):
 def _is_shape(shape: object) -> bool:
     if not isinstance(shape, tuple | list) or shape.count(-1) > 1:
         return False
-    return all(isinstance(size, Integral) and (size >= 1 or size == -1) for size in shape)
+    return all(isinstance(size, Integral) and (int(size) >= 1 or size == -1) for size in shape)
 
 
 class Patches(nn.Module):

@@ -6,7 +6,6 @@ distinct runs. So each step scores each distinct run once, and an image adds up 
 
 from typing import Any, NamedTuple
 
-import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -28,7 +27,7 @@ class RunTable(NamedTuple):
 
 def tabulate(x: np.ndarray, group: int) -> tuple[RunTable, np.ndarray]:
     """The table, and for each image its runs' positions in the table, block by block."""
-    blocks, places, positions = [], [], []
+    blocks, places, positions = [], list[int](), []
     for place, runs in enumerate(x.reshape(len(x), -1, group).swapaxes(0, 1)):
         codes = runs @ (1 << np.arange(group))
         _, first, position = np.unique(codes, return_index=True, return_inverse=True)
@@ -39,7 +38,7 @@ def tabulate(x: np.ndarray, group: int) -> tuple[RunTable, np.ndarray]:
     return RunTable(bits, np.array(places)), np.stack(positions, axis=1).astype(np.int32)
 
 
-def votes(net: nn.Sequential, variables: Any, table: RunTable, positions: jax.Array) -> jax.Array:
+def votes(net: Any, variables: Any, table: RunTable, positions: jax.Array) -> jax.Array:
     """What `net.apply` gives for the images at `positions`."""
     front: Any = net.layers[0]
     head: Any = net.layers[-1]

@@ -84,7 +84,7 @@ def _tabulated(recipe: Recipe, digits: Digits) -> tuple[train.Algorithm, Any]:
 
 
 def small_mnist_model(data: Path) -> hardlogic.Model:
-    """The net of clauses, over the Boolean columns `PIXELS`. Trained once, then read from a cache."""
+    """The net of clauses, over the Boolean columns `PIXELS`. Trained once, then cached."""
     recipe, digits = RECIPES["clauses"], read_digits(data, "train")
     result = trained("clauses", digits, recipe.epochs, cache_folder("dbnet-mnist-clauses"))
     return as_model(recipe.net, result.state.params, PIXELS, recipe.log_odds)

@@ -33,7 +33,7 @@ def as_model(
     ).simplify()
 
 
-def stored_bits(net: nn.Sequential, variables: Any) -> int:
+def stored_bits(net: Any, variables: Any) -> int:
     """The hard weights, with each whole number in as many bits as its range needs."""
     total = 0
     for name, weights in dbnets.harden_weights(variables)["params"].items():

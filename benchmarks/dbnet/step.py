@@ -69,8 +69,8 @@ def section(records: list[Record]) -> str:
         [
             "## ∂𝔹 nets: a training step",
             f"Loss, gradient and update of the paper's MNIST net on {_TIMED_ROWS} images: the "
-            f"median of {_STEPS} steps, and the first step with its compilation. Memory is what the "
-            f"compiler reserves for a step on the paper's batch of {_PAPER_ROWS:,}.",
+            f"median of {_STEPS} steps, and the first step with its compilation. Memory is what "
+            f"the compiler reserves for a step on the paper's batch of {_PAPER_ROWS:,}.",
             table(("form", "seconds", "CPU seconds", "first step", "GiB"), rows),
             table(("target", "measured", ""), targets),
         ]

@@ -74,7 +74,7 @@ def section(records: list[Record]) -> str:
             verdict(ours >= tuned),
         )
 
-    header = ("set", "folds", "default", "net alone", "tree", "tuned tree")
+    header: tuple[str, ...] = ("set", "folds", "default", "net alone", "tree", "tuned tree")
     header += ("rules", "literals", "seconds", "≥ tree", "≥ tuned tree")
     return "\n\n".join(
         [
@@ -83,7 +83,8 @@ def section(records: list[Record]) -> str:
             '"Net alone" is `compact=False`: the trained net, before any rule is dropped or '
             "edited. The tree is scikit-learn's with its defaults, and the tuned tree has its "
             "number of leaves chosen by cross-validation on the training rows. Sizes and seconds "
-            "are for the default. Its settings were developed within the first fold's training rows.",
+            "are for the default. Its settings were developed within the first fold's training "
+            "rows.",
             table(header, map(row, dict.fromkeys(record["set"] for record in records))),
         ]
     )

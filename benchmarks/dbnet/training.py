@@ -51,7 +51,7 @@ class Recipe:
     def logits(self, variables: Any, key: jax.Array, x: jax.Array) -> jax.Array:
         return self.log_odds * jnp.asarray(self.net.apply(variables, x, rngs={"dropout": key}))
 
-    def loss(self, variables: Any, key: jax.Array, x: jax.Array, labels: jax.Array) -> jax.Array:
+    def loss(self, variables: Any, key: jax.Array, x: jax.Array, labels: Any) -> jax.Array:
         loss = dbnets.cross_entropy(self.logits(variables, key, x), labels)
         for index, layer in enumerate(getattr(self.net, "layers", ())):
             if isinstance(layer, dbnets.Clauses):

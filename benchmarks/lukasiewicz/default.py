@@ -114,10 +114,11 @@ def section(records: list[Record]) -> str:
         [
             "## Łukasiewicz networks: the default recipe",
             f"`LukasiewiczClassifier()` on the raw tables, with {_SEEDS} seeds on MONK's official "
-            "split and on each fold of `StratifiedKFold(5, shuffle=True, random_state=0)` for the "
-            "rest. Every model holds only integers. The defaults are the same for every table. They "
-            "were developed on these and other sets, within the training rows of the first fold, so "
-            "only that fold's test rows are wholly new to them. The paper's splits differ.",
+            "split and on each fold of `StratifiedKFold(5, shuffle=True, random_state=0)` for "
+            "the rest. Every model holds only integers. The defaults are the same for every "
+            "table. They were developed on these and other sets, within the training rows of the "
+            "first fold, so only that fold's test rows are wholly new to them. The paper's "
+            "splits differ.",
             table(
                 ("set", "fits", *measures, "deviation over seeds", "paper's best", "target", ""),
                 accuracy,

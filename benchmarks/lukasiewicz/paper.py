@@ -79,7 +79,9 @@ def _configured(name: str, strategy: str) -> tuple[Any, int]:
     make: Callable[..., Any] = lnn.straight_through
     (width, rate), steps = paper.ste, paper.steps[0]
     if strategy == "Proximal":
-        stronger = {"attraction": 0.08, "shrinkage": 3e-4} if name == "heart" else {}
+        stronger: dict[str, Any] = (
+            {"attraction": 0.08, "shrinkage": 3e-4} if name == "heart" else {}
+        )
         make, (width, rate), steps = (
             partial(lnn.proximal, **stronger),
             paper.proximal,
@@ -150,14 +152,14 @@ def section(records: list[Record]) -> str:
     return "\n\n".join(
         [
             "## Łukasiewicz networks: the paper's strategies",
-            f"{TRIALS} trials on the paper's encoding and split, with its chosen settings. Accuracy "
-            "(mean ± standard deviation) and F1 are those of the integer network on the test rows, "
-            "cut at ½; the paper counts an output within 0.1 of the label, and leaves an LM run that "
-            'misses the tolerance τ unrounded. "Constant" counts trials that give one answer. '
-            "Mushroom has none of the paper's synthetic rows, so its figures do not compare, and MONK "
-            f"uses the official training rows. `gradual` is the best of {_RESTARTS} restarts of one "
-            "8-1 network with the library's defaults, with no points and no editing. Seconds are per "
-            "trial, and compiling is for all.",
+            f"{TRIALS} trials on the paper's encoding and split, with its chosen settings. "
+            "Accuracy (mean ± standard deviation) and F1 are those of the integer network on the "
+            "test rows, cut at ½; the paper counts an output within 0.1 of the label, and leaves "
+            'an LM run that misses the tolerance τ unrounded. "Constant" counts trials that give '
+            "one answer. Mushroom has none of the paper's synthetic rows, so its figures do not "
+            "compare, and MONK uses the official training rows. `gradual` is the best of "
+            f"{_RESTARTS} restarts of one 8-1 network with the library's defaults, with no points "
+            "and no editing. Seconds are per trial, and compiling is for all.",
             table(header, rows),
             "Paired Wilcoxon tests of accuracy, two-sided and uncorrected:",
             _tests(records),

@@ -92,9 +92,9 @@ def section(records: list[Record]) -> str:
         [
             "## Łukasiewicz networks: formula recovery",
             f"f1 is `{_FORMULAS['f1']}` and f2 is `{_FORMULAS['f2']}`. Each trial trains on a new "
-            "80% of the three-valued table of six variables. Exact means equal to the target on the "
-            "whole five-valued table. The paper's strategies have its settings and one start each; "
-            f"`gradual` has its defaults and keeps the best of {_RESTARTS} restarts.",
+            "80% of the three-valued table of six variables. Exact means equal to the target on "
+            "the whole five-valued table. The paper's strategies have its settings and one start "
+            f"each; `gradual` has its defaults and keeps the best of {_RESTARTS} restarts.",
             table(header, rows),
         ]
     )

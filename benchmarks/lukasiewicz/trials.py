@@ -26,5 +26,5 @@ def trained(strategy: Any, x: Any, y: Any, steps: int, seed: Any, batch: int | N
     return jax.device_get(result.state)
 
 
-def member(stacked: Any, index: int) -> Any:
+def member(stacked: Any, index: Any) -> Any:
     return jax.tree.map(lambda leaf: leaf[index], stacked)

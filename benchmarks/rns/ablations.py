@@ -1,4 +1,4 @@
-"""The paper's studies: its switches, its own configuration, gradient sizes and some learned rules."""
+"""The paper's studies: its switches, its configuration, gradient sizes and learned rules."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -100,7 +100,8 @@ def section(records: list[Record]) -> str:
                 ("fan-in", *(str(r["fan_in"]) for r in gradients)),
                 [(gate, *(f"{r[gate]:.2g}" for r in gradients)) for gate in ("min", "product")],
             ),
-            "Rules learned on all rows of adult, wine and bank, with `max_rules=6, max_literals=14`:",
+            "Rules learned on all rows of adult, wine and bank, with `max_rules=6, "
+            "max_literals=14`:",
             *(f"```text\n{record['text']}\n```" for record in matching(records, kind="rules")),
         ]
     )

@@ -97,8 +97,8 @@ def section(records: list[Record]) -> str:
             "five; a set with fewer than five is that much less certain. The peers have their "
             "default settings (LightGBM with `min_child_weight=1` for three or more classes) and "
             "the same decision tuning, on training rows. The paper's figures are its own, tuned "
-            "for each set. Our defaults are the same for every table, and were developed within the "
-            "first fold's training rows. Seconds are for the slowest fold, with compilation.",
+            "for each set. Our defaults are the same for every table, and were developed within "
+            "the first fold's training rows. Seconds are for the slowest fold, with compilation.",
             table(header, rows),
             table(("target", "measured", ""), targets),
         ]

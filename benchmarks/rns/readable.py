@@ -44,7 +44,7 @@ def cases(data: Path) -> Iterator[Case]:
 
     for number in range(FOLDS):
         for name in (*_SMALL, *_ALLOWED_GAP):
-            page = {} if name in _SMALL else {"max_rules": 20, "max_literals": 80}
+            page: Record = {} if name in _SMALL else {"max_rules": 20, "max_literals": 80}
             yield case(name, number, "hardlogic", "page", partial(ours, **page))
             yield case(name, number, "LightGBM", "page", partial(peer, fit=peers.lightgbm))
     for number in range(FOLDS):
@@ -99,8 +99,8 @@ def _pages(records: list[Record]) -> list[str]:
         "target",
     )
     return [
-        "Against default LightGBM: `max_rules=20, max_literals=80` on the three large sets, and the "
-        "default options on the three small ones.",
+        "Against default LightGBM: `max_rules=20, max_literals=80` on the three large sets, and "
+        "the default options on the three small ones.",
         table(header, rows),
         f"On the small sets our AUC differs from LightGBM's by {mean(small):+.2f} on average. The "
         f"target of at least 0 is {verdict(mean(small) >= 0)}.",

@@ -102,10 +102,10 @@ def section(records: list[Record]) -> str:
     return "\n\n".join(
         [
             "## RNS: recovering formulas",
-            "`RNSClassifier()` on the paper's eight formulas, with its numbers of rows, is exact if "
-            "it is right on every input that occurs in training. The random formulas have terms of "
-            "2 to 4 literals and 10,000 rows, are checked on their whole truth table, and may be at "
-            "most twice as long as their DNF.",
+            "`RNSClassifier()` on the paper's eight formulas, with its numbers of rows, is exact "
+            "if it is right on every input that occurs in training. The random formulas have "
+            "terms of 2 to 4 literals and 10,000 rows, are checked on their whole truth table, "
+            "and may be at most twice as long as their DNF.",
             table(("formula", "exact", "most literals, over the DNF's", ""), rows),
             *[noise] * bool(rules),
         ]

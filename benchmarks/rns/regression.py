@@ -55,7 +55,7 @@ def _measure(name: str, number: int) -> Record:
     numbers = one_hot(x.iloc[rows])(x)
     learners = {
         "hardlogic": (RNSRegressor(max_rules=_RULES), x.iloc),
-        "RuleFit": (RuleFitRegressor(max_rules=_RULES, cv=False, random_state=0), numbers),
+        "RuleFit": (RuleFitRegressor(max_rules=_RULES, random_state=0), numbers),
         "tree": (DecisionTreeRegressor(max_leaf_nodes=_RULES, random_state=0), numbers),
     }
     record: Record = {"set": name}
@@ -79,7 +79,8 @@ def section(records: list[Record]) -> str:
         [
             "## RNS: regression",
             f"Root mean squared error over `KFold(5, shuffle=True, random_state=0)`, with at most "
-            f"{_RULES} rules or leaves. RuleFit may spend some on linear terms.",
+            f"{_RULES} rules or leaves. RuleFit may spend some on linear terms. Our defaults were "
+            "revised once after a first run on these tables, by trials on five others.",
             table(("table", "folds", "our rules", "hardlogic", "RuleFit", "tree"), rows),
             f"Ours is the lowest on {wins} tables. The target of three is {verdict(wins >= 3)}.",
         ]

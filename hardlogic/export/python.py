@@ -8,7 +8,7 @@ from ..table.conditions import GRID
 from .expressions import Language
 from .text import title
 
-_READER = {"number": "_number", "boolean": "_number", "category": "_text"}
+_READER = {"number": "_number", "boolean": "_number", "category": "_text", "date": "_days"}
 _READERS = """
 def _number(value):
     return math.nan if value is None else float(value)
@@ -56,8 +56,8 @@ class _Python(Language):
 def write(model: Model) -> str:
     python, circuit, unit = _Python(model), model.circuit, model.circuit.unit
     body = [
-        f"{python.variable(name)} = {'_days' if column.is_date else _READER[column.kind]}(row[{name!r}])"
-        for name, column in circuit.tested.items()
+        f"{python.variable(name)} = {_READER['date' if c.is_date else c.kind]}(row[{name!r}])"
+        for name, c in circuit.tested.items()
     ]
     body += [f"{python.reference(number)} = {text}" for number, text in python.definitions()]
     body += ["rules = [", f"    (True, {[unit * amount for amount in model.base]}),  # the base"]

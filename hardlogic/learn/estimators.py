@@ -88,7 +88,8 @@ class Estimator(BaseEstimator, ABC):
 
     def _forget(self) -> None:
         for name in ("model_", "path_", "feature_names_in_", "_reservoir"):
-            vars(self).pop(name, None)
+            if hasattr(self, name):
+                delattr(self, name)
 
     def _learn(self, data: Dataset, table: Table, named: bool) -> None:
         learner = guided(self._learner(data), self.knowledge)
@@ -127,7 +128,7 @@ class Estimator(BaseEstimator, ABC):
             data = replace(data, values=values, positive=self.model_.positive)
             model = tuned(refitted(self.model_, data), data, self._options().tune)
             self.model_ = replace(model, metadata=self.model_.metadata | model.metadata)
-        self._reservoir = reservoir
+        self._reservoir: Reservoir = reservoir
         return self
 
     def _table(self, X: Any) -> Any:

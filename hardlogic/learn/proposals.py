@@ -17,13 +17,13 @@ from .pooling import pooled
 # From this many rows on, a model is sized on validation rows. On fewer they are too noisy, even
 # in five folds, and the price per literal does better alone.
 _LARGE = 3000
-# From this many on it can spare the held-out rows too, so the estimate needs no search of its own.
+# From this many on it can spare the held-out rows too, so the estimate shares its search.
 _PLENTY = 10_000
 _VALIDATION_SHARE, _MOST_VALIDATION = 0.15, 3000
 
 
 class Proposal(NamedTuple):
-    """A trained network. `votes` are its own head, `(1 + outputs, classes)`, with the base first."""
+    """A trained network. `votes` are its head, `(1 + outputs, classes)`, with the base first."""
 
     circuit: Circuit
     votes: np.ndarray

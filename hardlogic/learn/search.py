@@ -25,6 +25,7 @@ from .trends import ban_on
 _THINNED = 40
 _FAILED_ADDITIONS = 4
 _PILOT_RULES = 5
+_TWINS = 0.93  # their correlation
 _EXCHANGES, _FAILED_EXCHANGES = 6, 2
 _MOST_JOINED, _LONGEST_JOINED, _JOINS_TRIED = 60, 8, 3
 # With fewer rows than this per literal, fitting every label may be luck.
@@ -92,7 +93,7 @@ class Search:
                 fit, failures = other, 0
             else:
                 failures += 1
-        fit = self._prune(fit)
+        fit = self._without_twins(self._prune(fit))
         if self._likelihood.all_right(scores_of(fit.design, fit.weights)):
             return self._barest(fit)
         return min([fit, *self._formulas(fit)], key=self._objective)
@@ -109,7 +110,7 @@ class Search:
     def extended(self, fit: Fit) -> Fit:
         if not len(self._terms.costs):
             return fit
-        return self._prune(self._grow(self._prune(fit), self._budget))
+        return self._without_twins(self._prune(self._grow(self._prune(fit), self._budget)))
 
     def shrinking(self, fit: Fit, *, edit: bool) -> Iterator[Fit]:
         """This fit, and then each with one rule fewer."""
@@ -120,7 +121,7 @@ class Search:
 
     def circuit(self, fit: Fit) -> tuple[Circuit, np.ndarray]:
         """The rules and their weights."""
-        # A reader takes a rule for an exception to the base, so say "job = x -5", not "job != x +5".
+        # A reader takes a rule for an exception, so say "job = x -5", not "job != x +5".
         own = list(map(self._terms.plainest, fit.rules[len(self._kept) :]))
         rules = [*self._kept, *(rule for rule, _ in own)]
         flipped = np.array([False] * (1 + len(self._kept)) + [opposite for _, opposite in own])
@@ -179,6 +180,22 @@ class Search:
             shares = fit.design[[first + 1, second + 1]].sum(axis=1) + 1
             weights[first + 1] = np.average(weights[[first + 1, second + 1]], 0, shares)
             yield self._fitted(tuple(rules), np.delete(weights, second + 1, axis=0))
+
+    def _without_twins(self, fit: Fit) -> Fit:
+        """Splitting a rule into near copies eases its shrinkage, but tells a reader nothing."""
+        centred = fit.design[1:] - fit.design[1:].mean(axis=1, keepdims=True)
+        centred /= np.linalg.norm(centred, axis=1, keepdims=True) + 1e-9
+        for first, second in np.argwhere(np.triu(abs(centred @ centred.T) > _TWINS, 1)):
+            weaker = min(second, first, key=lambda at: abs(fit.weights[at + 1]).sum())
+            if (at := second if weaker < len(self._kept) else weaker) >= len(self._kept):
+                rules, start = (
+                    fit.rules[:at] + fit.rules[at + 1 :],
+                    np.delete(fit.weights, at + 1, 0),
+                )
+                smaller = self._fitted(rules, start, iterations=30)
+                if self._objective(smaller) < self._objective(fit) + self._ridge:
+                    return self._without_twins(smaller)
+        return fit
 
     def _formulas(self, fit: Fit) -> Iterator[Fit]:
         """For each of two classes, the fit of one OR."""

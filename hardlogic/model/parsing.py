@@ -138,7 +138,7 @@ def _column(line: Cursor) -> Column:
                 raise line.error(f"{word} is given twice")
             sets[word] = line.value() if word == "written" else line.value_set()
         line.end()
-        defaults = {"written": ISO} if kind == "date" else {}
+        defaults: dict[str, Any] = {"written": ISO} if kind == "date" else {}
         column = Column(name, "number" if defaults else kind, **defaults | sets)
         if column.is_date != (kind == "date"):
             raise InputError(f"a {kind} cannot be written {excerpt(column.written)}")

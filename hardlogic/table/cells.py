@@ -14,11 +14,11 @@ MISSING_WORDS = frozenset(
     ["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"]
 )
 # These might be categories, but among numbers, dates or Booleans they can only be gaps.
-_GAP_WORDS = frozenset(
-    [word.casefold() for word in MISSING_WORDS]
-    + "none nil nat missing n.a. n.a - -- --- \u2013 \u2014 . \\n #na #null! #div/0! #value! #num! "
-    "#ref! #name? #nv (blank) (null)".split()
-)
+_GAP_WORDS = frozenset(word.casefold() for word in MISSING_WORDS) | {
+    "none", "nil", "nat", "missing", "n.a.", "n.a", "-", "--", "---", "\u2013", "\u2014", ".",
+    "\\n", "#na", "#null!", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#nv",
+    "(blank)", "(null)",
+}  # fmt: skip
 MOST_COLUMNS = 100_000
 
 
@@ -78,6 +78,10 @@ def as_words(cells: Cells) -> Words:
     return Words([word_of(value) for value in distinct], codes)
 
 
+def _no_evidence() -> None:
+    return None
+
+
 @dataclass(frozen=True)
 class Table:
     """Columns by name. Each is fetched only when it is asked for.
@@ -99,7 +103,7 @@ class Table:
     lines: Sequence[int] | None = None
     decimal: str | None = None
     dates: str | None = None
-    evident_decimal: Callable[[], str | None] = type(None)
+    evident_decimal: Callable[[], str | None] = _no_evidence
     raw: Callable[[int], Sequence[str]] | None = None
 
     def __post_init__(self) -> None:
@@ -154,7 +158,7 @@ class Table:
 
 
 def respelled(table: Table, wanted: set[str]) -> Table:
-    """The table, in which a wanted name that it lacks replaces the one that differs only in case."""
+    """The table, with each wanted name that it lacks in place of one that differs only in case."""
 
     def folded(name: str) -> str:
         return unicodedata.normalize("NFC", name).casefold()

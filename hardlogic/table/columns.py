@@ -130,9 +130,9 @@ class Column:
         def in_style(style: str) -> list[float | None]:
             return [math.nan if word in gaps else read_value(word, style) for word in text.words]
 
-        if not self.written and table.decimal != "," and table.evident_decimal() != ",":
-            if None not in (values := in_style("")):
-                return values
+        plain = not self.written and "," not in (table.decimal, table.evident_decimal())
+        if plain and None not in (values := in_style("")):
+            return values
         words = [word for word in text.counts() if word not in gaps]
         return in_style(style_of(table, self.name, words, dates=self.is_date, known=self.written))
 

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
+from typing import Any
 
 from .._errors import InputError, excerpt, note
 from .layout import HEAD, Expected, Record, filled
@@ -88,7 +89,7 @@ def delimited(
     return separator, _records(chain(head, lines), source, separator)
 
 
-def _reader(lines: Iterable[str], separator: str, strict: bool) -> "csv._reader":
+def _reader(lines: Iterable[str], separator: str, strict: bool) -> Any:
     lines = (line.strip(" \r\n") + "\n" for line in lines) if separator == " " else lines
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
@@ -100,9 +101,9 @@ def _fit(head: list[str], separator: str, expect: Expected) -> tuple[float, ...]
         for row in _reader(head, separator, strict=False):
             rows += [row] if filled(row) else []
     widths = Counter(len(row) for row in rows if len(row) > 1)
-    if 2 * widths.total() <= len(rows) and not (rows and len(rows[0]) > 1 < len(rows[-1])):
-        if not any(len(row) > 1 and expect.all.intersection(row) for row in rows):
-            return 0, 0, 0
+    common = 2 * widths.total() > len(rows) or (rows and len(rows[0]) > 1 < len(rows[-1]))
+    if not (common or any(len(row) > 1 and expect.all.intersection(row) for row in rows)):
+        return 0, 0, 0
     width, count = widths.most_common(1)[0]
     names = max(len(expect.all.intersection(map(str.strip, row))) for row in rows if len(row) > 1)
     return names, count / len(rows), width

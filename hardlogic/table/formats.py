@@ -3,7 +3,7 @@
 import json
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import cache
@@ -76,10 +76,10 @@ def parquet(file: IO[bytes], source: str, cells: int | None) -> Iterator[Table]:
             name for name in reader.schema_arrow.names if not name.startswith("__index_level_")
         ]
         if cells is None or not reader.metadata.num_rows:
-            parts = [reader.read()]
+            parts: Iterable[Any] = [reader.read()]
         else:
             batches = reader.iter_batches(max(1, cells // len(columns)), use_threads=False)
-            parts = map(lambda batch: arrow.Table.from_batches([batch]), batches)  # type: ignore[assignment]
+            parts = (arrow.Table.from_batches([batch]) for batch in batches)
         for part in parts:
             at = [at for at, name in enumerate(part.column_names) if name in columns]
             yield _of_columns(source, columns, [part.column(index) for index in at], len(part))

@@ -103,8 +103,8 @@ def _from_sparse(data: Any, names: Sequence[str] | None) -> Table:
 def _names(array: Any, names: Sequence[str] | None) -> tuple[str, ...]:
     if array.ndim != 2:
         raise InputError(
-            f"a table needs rows and columns of equal length, but this has the shape {array.shape}. "
-            "Reshape your data, or pass one row as [row]"
+            "a table needs rows and columns of equal length, but this has the shape "
+            f"{array.shape}. Reshape your data, or pass one row as [row]"
         )
     if array.dtype.kind == "c":
         raise InputError("Complex data not supported; split it into real columns")

@@ -117,15 +117,15 @@ def _is_data(records: list[Record], default: bool) -> bool:
 
 
 def _numbered(count: int, source: str, expect: Expected) -> tuple[str, ...]:
-    """The names for a file with no header. It may lack the target, but must not be any other width."""
+    """The names for a file with no header. It may lack the target, but no other column."""
     if len(expect.names) == count:
         return tuple(expect.names)
-    if expect.names and expect.all <= set(default_names(len(expect.names) + 1)):
-        if count != len(expect.names) + 1:
-            raise InputError(
-                f"{source} has no header and {count} columns, but the model was trained on "
-                f"{len(expect.names)} and a target"
-            )
+    trained = default_names(len(expect.names) + 1)
+    if expect.names and expect.all <= set(trained) and count != len(trained):
+        raise InputError(
+            f"{source} has no header and {count} columns, but the model was trained on "
+            f"{len(expect.names)} and a target"
+        )
     note(f"{source} has no header, so its columns are c1 to c{count}")
     return default_names(count)
 

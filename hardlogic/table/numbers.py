@@ -56,7 +56,7 @@ def currencies(words: Collection[str]) -> list[str]:
 
 
 def evident_decimal(words: Collection[str]) -> str | None:
-    """The decimal mark, if some of these cells can have only one, and none can have only the other."""
+    """The decimal mark, if some of these cells show it and none shows the other."""
     marks = set()
     for word in words:
         if "." in word or "," in word:

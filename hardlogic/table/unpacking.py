@@ -19,7 +19,11 @@ from .._errors import InputError, listing
 
 # Past the first size, a file may unpack to this many times its own. Tables reach about 50.
 _ALWAYS_ALLOWED, MOST_EXPANSION = 2**25, 500
-_COMPRESSED = {b"\x1f\x8b": gzip.open, b"BZh91AY": bz2.open, b"\xfd7zXZ\0": lzma.open}
+_COMPRESSED: dict[bytes, Any] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh91AY": bz2.open,
+    b"\xfd7zXZ\0": lzma.open,
+}
 _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, gzip.BadGzipFile)
 
 

@@ -100,7 +100,7 @@ class Editor:
 
 
 def charge(neurons: Sequence[Neuron], price: float) -> np.ndarray:
-    """What each neuron costs, in nats. A literal after the first costs more, however low the price."""
+    """What each neuron costs, in nats. Only its first literal can be cheap."""
     literals = np.array([len(neuron.literals) for neuron in neurons])
     return price * literals * (1 + (literals - 1) / 20) + max(0, _JOINED - price) * (literals - 1)
 

@@ -49,7 +49,7 @@ class Selection:
         # Some neurons are good only together, so the best whole network is a start of its own.
         starts = [self.whole(networks), self._fresh(pool)]
         fit = min((self._refined(start, pool, budget) for start in starts), key=self._objective)
-        # Where the logic gives every label, a neuron that only adds confidence is not worth reading.
+        # Where the logic gives every label, drop the neurons that only add confidence.
         while fit.neurons and self._exact(fit):
             smaller = self._polished(self._without_weakest(fit, 1), fit.literals)
             if not self._exact(smaller):

@@ -107,3 +107,9 @@ def test_rules_with_like_points_are_joined_to_fit_a_budget():
     chance = 1 / (1 + np.exp(1 - x @ [2, 2, 2, -3, -3]))
     model = compacted(dataset(x, rng.random(4000) < chance), rules=2)
     assert (model.n_rules, model.n_literals) == (2, 5)
+
+
+def test_a_rule_is_not_split_into_near_copies():
+    rng = np.random.default_rng(0)
+    x = np.where(np.arange(200) < 2, np.nan, rng.integers(2, size=200))
+    assert compacted(dataset({"x": x}, (x > 0) ^ (rng.random(200) < 0.2)), rules=9).n_rules == 1
