@@ -91,15 +91,11 @@ def _knowledge(arguments: Namespace) -> Knowledge:
 
 
 def _estimate_text(estimate: dict[str, Any] | None) -> str:
-    from scipy.stats import binomtest
-
     if estimate is None:
         return "There were too few rows, or too little time, to estimate its accuracy.\n"
     rows = estimate["rows"]
     if "accuracy" in estimate:
-        low, high = binomtest(round(rows * estimate["accuracy"]), rows).proportion_ci(
-            method="wilson"
-        )
+        low, high = _wilson_interval(estimate["accuracy"], rows)
         figures = (
             f"accuracy {estimate['accuracy']:.3f} (95% interval {low:.2f} to {high:.2f}), "
             f"macro F1 {estimate['macro_f1']:.3f}"
@@ -112,6 +108,14 @@ def _estimate_text(estimate: dict[str, Any] | None) -> str:
         f"Estimate from {rows:,} held-out rows: {figures}\n"
         "That is the score of a fit without those rows. The saved model is fitted on all rows.\n"
     )
+
+
+def _wilson_interval(share: float, rows: int, z: float = 1.96) -> tuple[float, float]:
+    centre, reach = (
+        share + z**2 / 2 / rows,
+        z * (share * (1 - share) / rows + (z / 2 / rows) ** 2) ** 0.5,
+    )
+    return max(0, centre - reach) / (1 + z**2 / rows), (centre + reach) / (1 + z**2 / rows)
 
 
 def _describe(data: Dataset, most: int = 40) -> None:

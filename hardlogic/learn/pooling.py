@@ -30,7 +30,7 @@ def pooled(data: Dataset, validation: Dataset | None, network: Rules, budget: Bu
         parts.append(search.circuit(search.best()))
         if not budget.late and (alone := additive(data, validation)) is not None:
             parts.append(alone)
-    shares = np.array([0.5, 0.35, 0.25][: len(parts)] if len(parts) > 1 else [1.0])
+    shares = np.array([[1.0], [0.6, 0.4], [0.5, 0.35, 0.25]][len(parts) - 1])
     if validation is not None:
         shares = _shares(validation, parts, shares)
         parts = list(compress(parts, shares >= min(_LEAST_SHARE, shares.max())))

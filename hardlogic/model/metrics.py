@@ -66,8 +66,6 @@ def _of_numbers(model: Model, values: Values, targets: np.ndarray) -> dict[str, 
 
 
 def _of_classes(model: Model, values: Values, labels: np.ndarray) -> dict[str, Any]:
-    from sklearn.metrics import f1_score, roc_auc_score
-
     predicted, points, probabilities = outcome(model, values, len(labels))
     if len(model.classes) == 2:
         # Points rank the rows exactly, where probabilities round to 0 or 1.
@@ -75,12 +73,27 @@ def _of_classes(model: Model, values: Values, labels: np.ndarray) -> dict[str, A
     else:
         rankings = dict(enumerate(probabilities.T))
     areas = [
-        roc_auc_score(labels == position, ranking)
+        _auc(labels == position, ranking)
         for position, ranking in rankings.items()
         if 0 < np.sum(labels == position) < len(labels)
     ]
     return {
         "accuracy": float(np.mean(predicted == labels)),
-        "macro_f1": float(f1_score(labels, predicted, average="macro")),
+        "macro_f1": _macro_f1(labels, predicted),
         "auc": float(np.mean(areas)) if areas else None,
     }
+
+
+# The tests hold these two to scikit-learn's, whose import would add a second to each command.
+def _macro_f1(labels: np.ndarray, predicted: np.ndarray) -> float:
+    pairs = ((labels == each, predicted == each) for each in np.union1d(labels, predicted))
+    return float(np.mean([2 * np.sum(a & b) / (a.sum() + b.sum()) for a, b in pairs]))
+
+
+def _auc(positive: np.ndarray, scores: np.ndarray) -> float:
+    others = np.sort(scores[~positive])
+    below, up_to = (
+        others.searchsorted(scores[positive]),
+        others.searchsorted(scores[positive], "right"),
+    )
+    return float(np.mean(below + up_to) / 2 / len(others))

@@ -93,8 +93,9 @@ def _start(head: list[Record], expect: Expected) -> tuple[int, bool]:
     """Which record starts the table, and whether it is a header."""
     counts, wanted = [filled(row) for _, row in head], expect.all
     usual = median_high(filter(None, counts))
+    width = median_high(filter(None, (_extent(row) for _, row in head)))
     # A title, a comment or a "key: value" line is shorter or far emptier than a row of data.
-    full = [n > usual // 2 and len(row) >= usual for n, (_, row) in zip(counts, head, strict=True)]
+    full = [n > usual // 2 and len(row) >= width for n, (_, row) in zip(counts, head, strict=True)]
     first = full.index(True)
     found = [len(wanted.intersection(map(str.strip, row))) for _, row in head]
     if any(found):
@@ -102,6 +103,10 @@ def _start(head: list[Record], expect: Expected) -> tuple[int, bool]:
     if wanted and all(re.fullmatch(r"c[1-9]\d*", name) for name in wanted):
         return first, not _is_data(head[first:], default=True)
     return first, not _is_data(head[first:], default=False)
+
+
+def _extent(row: Sequence[str]) -> int:
+    return max((at for at, cell in enumerate(row, 1) if cell.strip()), default=0)
 
 
 def _is_data(records: list[Record], default: bool) -> bool:
@@ -135,7 +140,7 @@ def _body(
 ) -> Iterator[Record]:
     """Records of the header's width. Empty ones count only if data follows."""
     width, repeats, waiting = len(top), 0, range(0)
-    named = max(at for at, name in enumerate(top) if name.strip()) + 1 if titled else width
+    named = _extent(top) if titled else width
     for line, row in records:
         if not any(map(str.strip, row)):
             waiting = range(waiting.start if waiting else line, line + 1)

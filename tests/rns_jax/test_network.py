@@ -121,6 +121,7 @@ def test_a_trained_two_layer_net_uses_both_operators_and_both_layers(config):
             assert accuracy({"params": {**variables["params"], name: cut}}) < 1
 
 
+@pytest.mark.slow
 def test_autoint_moves_a_bound_to_the_label_threshold():
     numbers = np.linspace(0, 1, 512, dtype=np.float32)[:, None]
     labels = (numbers[:, 0] > 0.5).astype(int)

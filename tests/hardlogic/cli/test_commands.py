@@ -103,8 +103,8 @@ def test_score_matches_figures_worked_by_hand(run):
     _, out, err = run(
         "score", "m.json", "t.csv", "--target", "z", table="age,job,z\n1,a,no\n1,a,x\n"
     )
-    assert "accuracy    0.5000\n" in out
-    assert "auc         undefined\n" in out
+    assert "accuracy         0.5000\n" in out
+    assert "auc              undefined\n" in out
     assert "1 row(s) count as wrong" in err
 
 

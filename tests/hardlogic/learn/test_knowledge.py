@@ -40,6 +40,7 @@ def fit(knowledge, **options):
     return learner.fit(*applicants()).model_
 
 
+@pytest.mark.slow
 def test_a_declared_trend_is_proved_where_the_free_model_is_refuted():
     assert fit(None).prove("increasing age").status == "refuted"
     model = fit(Knowledge(increasing=["age", "debt"], decreasing="smoker", codes={"debt": [-7]}))
@@ -71,6 +72,7 @@ def test_kept_rules_stay_and_starting_ones_may_go():
     assert "29 < age <= 55" in rules
 
 
+@pytest.mark.slow
 def test_a_starting_rule_that_no_search_would_find_is_used():
     frame = pd.DataFrame(np.random.default_rng(0).random((1500, 8)) < 0.5, columns=list("abcdefgh"))
     labels, rule = frame.sum(axis=1) % 2, f"parity({', '.join(f'{c} = true' for c in frame)})"

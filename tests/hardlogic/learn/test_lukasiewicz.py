@@ -56,6 +56,7 @@ def test_no_rule_comes_from_anywhere_but_the_network(monkeypatch):
 
 
 @pytest.mark.parametrize(("rules", "literals"), [(1, None), (None, 1), (2, 4)])
+@pytest.mark.slow
 def test_budgets(rules, literals):
     labels = (SPACE.u == SPACE.v) | (SPACE.y == "a")
     model = fitted(labels, max_rules=rules, max_literals=literals).model_

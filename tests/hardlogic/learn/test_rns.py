@@ -28,8 +28,11 @@ def network_input(network, table):
     [
         SMALL,
         replace(PAPER, widths=(24, 24), epochs=30),
-        replace(SMALL, widths=(12, 12, 12), hcc=False, negation=False, binning="kmeans"),
-        replace(SMALL, widths=(24, 12), binning="entropy"),
+        pytest.param(
+            replace(SMALL, widths=(12, 12, 12), hcc=False, negation=False, binning="kmeans"),
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(replace(SMALL, widths=(24, 12), binning="entropy"), marks=pytest.mark.slow),
     ],
 )
 def test_a_trained_network_agrees_with_its_simplified_circuit(config):
@@ -44,6 +47,7 @@ def test_a_trained_network_agrees_with_its_simplified_circuit(config):
         np.testing.assert_allclose(scores, network.net.apply(network.variables, x), atol=1e-4)
 
 
+@pytest.mark.slow
 def test_autoint_bounds_become_conditions_that_split_the_rows_alike(monkeypatch):
     runs, run = [], train.run
 

@@ -40,6 +40,7 @@ def test_every_kind_of_frame_gives_the_same_model():
     assert RNSClassifier().fit(FRAME.assign(risk=RISK), "risk").model_ == model
 
 
+@pytest.mark.slow
 def test_a_sparse_matrix_gives_its_dense_twins_model_and_is_not_changed():
     x = sparse.random_array((300, 260), density=0.1, rng=0, format="csr")
     y, before = x[:, [255]].toarray()[:, 0] > 0, x.copy()

@@ -71,8 +71,8 @@ def test_only_the_tested_columns_are_needed_and_in_any_order():
     assert model.points(pd.DataFrame({"z": [0], "job": ["a"], "age": [41]})).tolist() == [5]
     assert model.points([[41, None, "a", None]]).tolist() == [5]
     assert model.predict_proba({"job": [], "age": []}).shape == (0, 2)
-    with pytest.raises(InputError, match='no column "age"; did you mean "Age"'):
-        model.predict({"job": ["a"], "Age": [41]})
+    with pytest.raises(InputError, match='no column "age"; did you mean "aged"'):
+        model.predict({"job": ["a"], "aged": [41]})
     with pytest.raises(InputError, match="2 columns, but the model has 4"):
         model.predict([[41, "a"]])
 

@@ -129,7 +129,7 @@ def zipped(content):
         (lambda: "a\n" + "x" * 200_000, "a cell is over 131,072"),
         (lambda: "a," * 100_001, "100,000 columns"),
         (lambda: gzip.compress(b"x" * 2**20) * 1000, "over 16,777,216 characters"),
-        (lambda: gzip.compress((b" " * 2**16 + b"\n") * 16) * 1000, "500 times its size"),
+        (lambda: gzip.compress((b" " * 2**16 + b"\n") * 16) * 100, "500 times its size"),
         (lambda: zipped(b"0" * 2**26), "500 times its size"),
     ],
 )
