@@ -28,6 +28,7 @@ class LukasiewiczClassifier(Classifier):
         compact: False keeps the best crystallized network as it is, and only fits its points.
 
     Examples:
+        >>> import numpy as np
         >>> votes = np.random.default_rng(0).random((200, 3)) < 0.5
         >>> table = dict(zip("abc", votes.T))
         >>> fitted = LukasiewiczClassifier().fit(table, votes.sum(axis=1) >= 2)
