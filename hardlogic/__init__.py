@@ -13,7 +13,7 @@ from .model.model import Model
 from .table.files import read_table
 
 if TYPE_CHECKING:
-    from . import train
+    from . import report, train
     from .learn.dbnet.estimator import DBNetClassifier
     from .learn.lukasiewicz.estimator import LukasiewiczClassifier
     from .learn.rns.estimator import RNSClassifier, RNSRegressor
@@ -32,6 +32,7 @@ __all__ = [
     "load",
     "lower",
     "read_table",
+    "report",
     "train",
 ]
 
@@ -49,8 +50,8 @@ def __getattr__(name: str) -> Any:
     if name in _ESTIMATORS:
         module = importlib.import_module(f".learn.{_ESTIMATORS[name]}.estimator", __name__)
         return getattr(module, name)
-    if name == "train":
-        return importlib.import_module(".train", __name__)
+    if name in ("report", "train"):
+        return importlib.import_module(f".{name}", __name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

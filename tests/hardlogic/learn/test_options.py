@@ -2,6 +2,7 @@
 
 import pickle
 
+import jax
 import numpy as np
 import pytest
 from sklearn.metrics import f1_score
@@ -133,3 +134,11 @@ def test_partial_fit_learns_what_no_one_part_shows():
 def test_bad_options_are_named(options, message):
     with pytest.raises(InputError, match=message):
         RNSClassifier(**options).fit(*loans())
+
+
+def test_another_fold_or_seed_compiles_nothing(caplog):
+    RNSClassifier().fit(*loans(400))
+    with jax.log_compiles():
+        RNSClassifier(random_state=1).fit(*loans(371, seed=1))
+        jax.jit(lambda x: x + 1)(1)
+    assert sum("Finished XLA compilation" in message for message in caplog.messages) == 1
