@@ -168,7 +168,10 @@ class Search(Moves):
 
     def _barest(self, fit: Fit) -> Fit:
         """Where short logic gives every label, drop the rules that only add confidence."""
-        usual, self._price = self._price, 4 * self._price
+        usual, self._price = (
+            self._price,
+            max(4 * self._price, self._ridge * self._likelihood.n_scores),
+        )
         bare = self._prune(self._polish(self._prune(fit), self._literals(fit)))
         self._price = usual
         proven = self._likelihood.n_rows >= _ROWS_PER_EXACT_LITERAL * self._literals(bare)

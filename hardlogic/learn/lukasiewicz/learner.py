@@ -7,7 +7,7 @@ import numpy as np
 
 from ...model.circuit import Builder, Circuit
 from ...model.model import Model
-from ...table.conditions import Condition
+from ...table.conditions import Condition, Ramp
 from ..compaction import compact, exceeds, fitted_model
 from ..dataset import Dataset
 from ..head import Likelihood
@@ -57,6 +57,19 @@ class LukasiewiczLearner(Learner):
         layers, losses = gradual_networks(rows, inputs, plan, options)
         details |= {"config": asdict(plan), "history": {"loss": losses}}
         networks = [list(map(Neuron.of_weights, layer.weights, layer.bias)) for layer in layers]
-        selection = Selection(neurons, Likelihood(data), options.budget)
+        if options.graded and options.compact:
+            networks.append(_linear(conditions))
+        likelihood = Likelihood(data)
+        # A wide ramp needs large points, and the usual shrinkage would favour narrow ones.
+        likelihood.ridge /= 10 if options.graded else 1
+        selection = Selection(neurons, likelihood, options.budget)
         fit = selection.within(networks) if options.compact else selection.whole(networks)
         return neurons.circuit(fit.neurons), fit.weights
+
+
+def _linear(conditions: list[Condition]) -> list[Neuron]:
+    """A neuron for each column's first ramp, which spans it. Editing seldom finds these."""
+    ramps = {
+        c.column: at for at, c in reversed(list(enumerate(conditions, 1))) if isinstance(c, Ramp)
+    }
+    return [Neuron(1, (literal,)) for literal in sorted(ramps.values())]

@@ -21,7 +21,7 @@ from .network import seeds_of
 
 STRATEGIES = ("lm", "ste", "proximal")
 
-_RESTARTS, _BATCH = 4, 512
+_RESTARTS, _BATCH = 16, 512
 _LM_STEPS, _ADAM_STEPS, _HARDENING_STEPS = 200, 3000, 200
 
 

@@ -1,7 +1,7 @@
 """From the neurons of several crystallized networks to a few good ones, within a budget.
 
 The objective, in nats, is the head's penalised loss plus a price for each literal. Every rule
-descends from a neuron that gradient descent found: none is grown from nothing.
+descends from one of the neurons given: none is grown from nothing.
 """
 
 import math

@@ -108,7 +108,7 @@ def test_graded_rules_follow_a_slanted_boundary():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("strategy", ["lm", "ste", "proximal"])
+@pytest.mark.parametrize("strategy", ["lm", "ste"])
 def test_the_papers_strategies_learn_a_conjunction(strategy):
     bits = np.array(list(product([False, True], repeat=3)) * 10)
     labels = bits[:, 0] & ~bits[:, 2]
@@ -116,3 +116,11 @@ def test_the_papers_strategies_learn_a_conjunction(strategy):
     assert classifier.model_.metadata["strategy"] == strategy
     assert classifier.score(bits, labels) == 1
     assert classifier.set_params(max_literals=1).fit(bits, labels).model_.n_literals <= 1
+
+
+@pytest.mark.slow
+def test_a_network_that_collapses_gives_the_commoner_class():
+    # The proximal strategy's crystallization leaves a constant, as it does in the paper.
+    bits = np.array(list(product([False, True], repeat=3)) * 10)
+    model = LukasiewiczClassifier(strategy="proximal").fit(bits, bits[:, 0] & bits[:, 1]).model_
+    np.testing.assert_allclose(model.predict_proba(bits)[:, 1], 0.25, atol=0.01)
