@@ -14,6 +14,10 @@ from .search import Search
 
 Rules = tuple[Circuit, np.ndarray]
 
+_FEW_WRONG, _MOST_NEW_BOUNDS = 0.06, 200
+# Finer thresholds always fit a little better. They must divide the wrong rows by this.
+_SHARPER = 4
+
 
 def compact(data: Dataset, network: Circuit, budget: Budget, keep: Circuit | None = None) -> Rules:
     """The best rules within the budget, and their weights. The rules `keep` lead, unchanged."""
@@ -33,6 +37,25 @@ def edited(data: Dataset, circuit: Circuit, budget: Budget) -> Rules:
     # The rows that were left out may support a few more rules.
     search = Search(data, replace(budget, rules=min(budget.rules, 1.15 * len(circuit.outputs))))
     return search.circuit(search.extended(search.adopted(circuit)))
+
+
+def sharpened(data: Dataset, rules: Rules, budget: Budget) -> Rules:
+    """Where the rules get nearly every row right, their thresholds may be all that is off. The
+    right ones then lie beside the values of the wrong rows, and not at a quantile."""
+    wrong = _wrong_rows(data, *rules)
+    if not 0 < len(wrong) <= _FEW_WRONG * data.n_rows or budget.late:
+        return rules
+    bounds = {}
+    for name in (name for name, column in rules[0].tested.items() if column.kind == "number"):
+        values = data.values[name]
+        own = np.unique(values[wrong][np.isfinite(values[wrong])])
+        own = own[:: -(-len(own) // _MOST_NEW_BOUNDS) or 1]
+        bounds[name] = np.r_[own, np.nextafter(own, -np.inf)]
+    if not bounds:
+        return rules
+    search = Search(replace(data, bounds=bounds), budget, rules[0])
+    finer = search.circuit(search.best())
+    return finer if _SHARPER * len(_wrong_rows(data, *finer)) <= len(wrong) else rules
 
 
 def fitted_model(data: Dataset, circuit: Circuit, weights: np.ndarray, kept: int = 0) -> Model:
@@ -59,6 +82,11 @@ def exceeds(model: Model, budget: Budget) -> bool:
     circuit = model.circuit
     lengths = (circuit.only([rule]).n_literals for rule in circuit.outputs)
     return model.n_literals > budget.literals or any(length > budget.length for length in lengths)
+
+
+def _wrong_rows(data: Dataset, circuit: Circuit, weights: np.ndarray) -> np.ndarray:
+    design = design_of(circuit.truth(data.values, data.n_rows))
+    return np.flatnonzero(Likelihood(data).wrong(scores_of(design, weights)))
 
 
 def _loss(data: Dataset, circuit: Circuit, weights: np.ndarray) -> float:

@@ -25,6 +25,8 @@ class Dataset:
     # A user's own thresholds, and +1 or −1 for a column that must be increasing or decreasing.
     cuts: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     trends: Mapping[str, int] = field(default_factory=dict)
+    # Bounds that a search tries beside the quantiles.
+    bounds: Mapping[str, np.ndarray] = field(default_factory=dict)
     # Positive, with a mean near 1, so that a row is still worth one row of evidence.
     weights: np.ndarray | None = None
     # A regression's mean and standard deviation, which every part of its rows keeps.

@@ -67,8 +67,11 @@ class Likelihood:
 
     def all_right(self, scores: np.ndarray) -> bool:
         """Whether every row's own class has a probability above one half."""
-        losses = self.evaluate(scores)[0]
-        return not self.regression and bool(np.all(losses < self._weights * np.log(2)))
+        return not self.wrong(scores).any()
+
+    def wrong(self, scores: np.ndarray) -> np.ndarray:
+        """The rows for which it has not. In a regression that is all of them."""
+        return self.regression | (self.evaluate(scores)[0] >= self._weights * np.log(2))
 
     def derivatives(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The loss's first and second derivative in each score."""

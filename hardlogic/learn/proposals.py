@@ -8,7 +8,7 @@ import numpy as np
 
 from ..model.circuit import Builder, Circuit
 from ..model.model import Model
-from .compaction import compact, edited, fitted_model, sized_on
+from .compaction import compact, edited, fitted_model, sharpened, sized_on
 from .dataset import Dataset
 from .learner import Learner
 from .points import rounded_model
@@ -58,7 +58,7 @@ class ProposingLearner(Learner):
         rules = draft.circuit, draft.weights
         if sample.n_rows >= _LARGE:
             rules = edited(sample, draft.circuit, options.budget)
-        return fitted_model(data, *rules), draft.details
+        return fitted_model(data, *sharpened(sample, rules, options.budget)), draft.details
 
     @cached_property
     def _draft_of_kept(self) -> _Draft:

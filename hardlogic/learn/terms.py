@@ -257,7 +257,8 @@ def _cells_and_runs(
     plain = plain_conditions(column, values)
     if column.kind == "number":
         count = int(np.clip(len(values) // _ROWS_PER_BOUND, 10, _MOST_BOUNDS))
-        cuts = data.cuts.get(column.name) or thresholds(ordered, _bounds(ordered, count))
+        bounds = [*_bounds(ordered, count), *data.bounds.get(column.name, ())]
+        cuts = data.cuts.get(column.name) or sorted(set(thresholds(ordered, bounds)))
         cell, n_cells = np.searchsorted(cuts, values), len(cuts) + 1
         for negated in (False, True) if plain else (False,):
             for above, cut in enumerate(cuts, 1):

@@ -142,3 +142,11 @@ def test_another_fold_or_seed_compiles_nothing(caplog):
         RNSClassifier(random_state=1).fit(*loans(371, seed=1))
         jax.jit(lambda x: x + 1)(1)
     assert sum("Finished XLA compilation" in message for message in caplog.messages) == 1
+
+
+@pytest.mark.parametrize("rows", [400, pytest.param(6000, marks=pytest.mark.slow)])
+def test_sharp_thresholds_are_found_between_the_quantiles(rows):
+    x = np.random.default_rng(0).uniform(0, 100, (rows, 3))
+    y = (x[:, 0] > 37) & (x[:, 1] <= 83)
+    fitted = RNSClassifier().fit(x, y)
+    assert (fitted.score(x, y), fitted.model_.n_literals) == (1, 2)
