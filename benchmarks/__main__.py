@@ -44,4 +44,5 @@ def main() -> None:
     (_FOLDER.parent / "docs" / "results.md").write_text(report(SUITES), "utf-8")
 
 
-main()
+if __name__ == "__main__":
+    main()

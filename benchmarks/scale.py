@@ -6,7 +6,9 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,7 +18,7 @@ from pyarrow import csv, parquet
 
 from .data import fold, read_set, split_of
 from .rns import peers
-from .rns.scoring import matching, peer
+from .rns.scoring import matching, ours, peer
 from .runner import Case, Record, table, verdict
 
 NEEDS_DATA = True
@@ -33,6 +35,7 @@ hardlogic.RNSClassifier().fit(scipy.sparse.load_npz(sys.argv[1]), numpy.load(sys
 def cases(data: Path) -> Iterator[Case]:
     for name in _SETS:
         yield f"race/{name}", partial(_race, data, name)
+    yield "race/bank, fit alone", partial(_fit_alone, data)
     for kind, rows in _FILES:
         yield f"large/{kind}/{rows}", partial(_large, kind, rows)
     yield "large/facebook", partial(_facebook, data)
@@ -74,6 +77,11 @@ def _race(data: Path, name: str) -> Record:
     }
 
 
+def _fit_alone(data: Path) -> Record:
+    with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+        return {"kind": "alone", **fresh.submit(ours, split_of(data, "bank", 0)).result()}
+
+
 def _large(kind: str, rows: int) -> Record:
     def part(seed: int) -> pa.Table:
         rng = np.random.default_rng(seed)
@@ -109,7 +117,17 @@ def section(records: list[Record]) -> str:
         targets.append((f"{r['set']}: 5 times as fast as EBM", f"{ratio:.1f}", verdict(ratio >= 5)))
         if r["set"] == "bank":
             met = own["f1"] >= _BANK_F1 and own["seconds"] <= 10
-            targets.append((f"bank: F1 {_BANK_F1} within 10 s", races[-1][1], verdict(met)))
+            targets.append(
+                (f"bank: F1 {_BANK_F1} within 10 s, the whole command", races[-1][1], verdict(met))
+            )
+    for r in matching(records, kind="alone"):
+        met, found = (
+            r["f1"] >= _BANK_F1 and r["seconds"] <= 10,
+            f"{r['f1']:.1f} in {r['seconds']} s",
+        )
+        targets.append(
+            ("the same for `fit` alone, compiling in a new process", found, verdict(met))
+        )
     large = matching(records, kind="large")
     times = [r["seconds"] for r in large if "parquet" in r["table"]]
     if len(times) > 1:

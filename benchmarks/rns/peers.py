@@ -73,7 +73,7 @@ def rulefit(split: Split, literals: int) -> Predictor:
             fitted.fit(encode(split.x), split.y)
         if (used := sum(len(rule.agg_dict) for rule in fitted.rules_)) <= literals or rules == 1:
             return _calibrated(split, lambda rows: fitted.predict_proba(encode(rows))[:, 1])  # noqa: B023
-        rules = max(1, min(len(fitted.rules_) - 1, len(fitted.rules_) * literals // used))
+        rules = max(1, min(rules - 1, len(fitted.rules_) * literals // used))
 
 
 def ripper(split: Split, literals: int) -> Predictor:

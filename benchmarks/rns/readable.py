@@ -134,8 +134,8 @@ def _equal_sizes(records: list[Record]) -> list[str]:
     return [
         'AUC / macro F1 within a number of literals. "No network" is our search with nothing to '
         "start from. CART and FIGS are charged one literal for each split, though their paths "
-        "repeat them. RIPPER gives only yes or no, which holds its AUC down. All have the same "
-        "decision tuning.",
+        "repeat them. RIPPER gives only yes or no, which holds its AUC down, and its "
+        "implementation cuts numbers into ten bins. All have the same decision tuning.",
         table(("literals", "set", "folds", *learners), rows),
         table(("target, by AUC", "", ""), targets),
     ]
