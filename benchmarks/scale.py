@@ -116,13 +116,13 @@ def section(records: list[Record]) -> str:
         races.append((r["set"], *cells, f"{own['warm']:.1f} s"))
         targets.append((f"{r['set']}: 5 times as fast as EBM", f"{ratio:.1f}", verdict(ratio >= 5)))
         if r["set"] == "bank":
-            met = own["f1"] >= _BANK_F1 and own["seconds"] <= 10
+            met = own["f1"] >= _BANK_F1 and own["seconds"] < 10
             targets.append(
                 (f"bank: F1 {_BANK_F1} within 10 s, the whole command", races[-1][1], verdict(met))
             )
     for r in matching(records, kind="alone"):
         met, found = (
-            r["f1"] >= _BANK_F1 and r["seconds"] <= 10,
+            r["f1"] >= _BANK_F1 and r["seconds"] < 10,
             f"{r['f1']:.1f} in {r['seconds']} s",
         )
         targets.append(
