@@ -125,9 +125,7 @@ def section(records: list[Record]) -> str:
             r["f1"] >= _BANK_F1 and r["seconds"] < 10,
             f"{r['f1']:.1f} in {r['seconds']} s",
         )
-        targets.append(
-            ("the same for `fit` alone, compiling in a new process", found, verdict(met))
-        )
+        targets.append(("bank: the same for `fit` alone, with compiling", found, verdict(met)))
     large = matching(records, kind="large")
     times = [r["seconds"] for r in large if "parquet" in r["table"]]
     if len(times) > 1:

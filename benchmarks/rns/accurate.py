@@ -100,6 +100,8 @@ def section(records: list[Record]) -> str:
             "for each set. Our defaults are the same for every table, and were developed within "
             "the first fold's training rows. Seconds are for the slowest fold, with compilation.",
             table(header, rows),
+            "About one literal a rule means that the validation rows gave the network next to no "
+            "share, and the model is mostly its additive part.",
             table(("target", "measured", ""), targets),
         ]
     )

@@ -24,8 +24,8 @@ def lightgbm(split: Split) -> Predictor:
 
     plain = (lambda rows: rows) if isinstance(split.x, pd.DataFrame) else one_hot(split.x)
     # With its default of no L2 and almost no curvature in a leaf, it diverges on rare classes.
-    guard = {"min_child_weight": 1.0} if split.y.max() > 1 else {}
-    fitted = LGBMClassifier(verbose=-1, n_jobs=-1, **guard).fit(plain(split.x), split.y)  # type: ignore[arg-type]
+    guard: dict[str, Any] = {"min_child_weight": 1.0} if split.y.max() > 1 else {}
+    fitted = LGBMClassifier(verbose=-1, n_jobs=-1, **guard).fit(plain(split.x), split.y)
     return lambda rows: np.asarray(fitted.predict_proba(plain(rows)))
 
 
