@@ -13,7 +13,7 @@ from ..dataset import Dataset
 from ..options import Options
 from ..training import run
 
-_BATCH = 256
+_BATCH, _TINY = 256, 100
 
 
 @dataclass(frozen=True)
@@ -36,21 +36,29 @@ def gradual_networks(
     data: Dataset, inputs: np.ndarray, plan: Plan, options: Options
 ) -> tuple[list[lnn.Layer], list[float]]:
     """Each restart's crystallized layer, and their mean loss in each epoch."""
-    batch = min(_BATCH, data.n_rows) if data.n_rows > 2 * _BATCH else data.n_rows
+    x, labels = np.ascontiguousarray(inputs.T), data.labels
+    if data.n_rows <= _TINY:
+        # Compiling is nearly all of such a fit, so tiny tables share a shape. The new inputs are 0.
+        rows = np.resize(np.random.default_rng(options.seed).permutation(data.n_rows), _BATCH)
+        x, labels = np.pad(x[rows], ((0, 0), (0, -len(inputs) % 64))), labels[rows]
+    batch = _BATCH if len(x) > 2 * _BATCH else len(x)
     # A weight should save about a nat. The restarts try a range of prices around that.
     sparsity = np.geomspace(0.2, 2, plan.restarts) / min(data.n_rows, 4000)
     result = run(
         _gradual(plan.width, plan.steps, len(data.classes)),
-        (np.ascontiguousarray(inputs.T), data.labels),
+        (x, labels),
         data,
         options,
-        epochs=-(-plan.steps // (data.n_rows // batch)),
+        epochs=-(-plan.steps // (len(x) // batch)),
         batch_size=batch,
         seed=seeds_of(options.seed, plan.restarts),
         sweep={"sparsity": sparsity},
     )
     (layer,) = jax.device_get(result.state.crystallized)
-    layers = [lnn.Layer(*arrays) for arrays in zip(layer.weights, layer.bias, strict=True)]
+    layers = [
+        lnn.Layer(*arrays)
+        for arrays in zip(layer.weights[..., : len(inputs)], layer.bias, strict=True)
+    ]
     return layers, [round(loss, 5) for loss in result.history["loss"].mean(axis=0).tolist()]
 
 

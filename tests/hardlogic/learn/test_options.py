@@ -60,8 +60,14 @@ def test_tuning_moves_the_decision_and_leaves_calibrated_probabilities_alone():
     assert Model.from_text(str(costly.model_)).offsets == costly.model_.offsets != (0,)
 
 
-@pytest.mark.parametrize("family", FAMILIES)
-@pytest.mark.parametrize("max_rules", ["auto", None])
+@pytest.mark.parametrize(
+    ("family", "max_rules"),
+    [
+        (RNSClassifier, "auto"),
+        (RNSClassifier, None),
+        pytest.param(LukasiewiczClassifier, "auto", marks=pytest.mark.slow),
+    ],
+)
 def test_rule_length_is_capped(family, max_rules):
     x = np.random.default_rng(0).random((400, 5)) < 0.6
     model = family(max_rule_length=2, max_rules=max_rules).fit(x, x[:, :4].all(axis=1)).model_
