@@ -14,7 +14,7 @@ from ..table.conditions import Compare, Condition, holds
 from .compaction import Rules
 from .conditions import distinct_conditions, thresholds
 from .dataset import Dataset
-from .head import Likelihood
+from .head import Likelihood, ridge_terms
 
 _BOUNDS = 15
 _RIDGES, _USUAL_RIDGE = (256, 64, 16, 4, 1), 1
@@ -66,7 +66,7 @@ def _design(data: Dataset, conditions: list[Condition], most: float) -> sparse.c
 def _fitted(
     likelihood: Likelihood, design: sparse.csr_array, start: np.ndarray, ridge: float
 ) -> np.ndarray:
-    ridges = np.r_[1e-3, np.full(len(start) - 1, ridge)][:, None]
+    ridges = ridge_terms(len(start), ridge)[:, None]
     step = 1 / np.sqrt(design.sum(axis=0)[:, None] / 8 + ridges)
 
     def objective(point: np.ndarray) -> tuple[float, np.ndarray]:

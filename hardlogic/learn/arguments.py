@@ -10,7 +10,7 @@ from sklearn.utils.validation import column_or_1d
 from .._errors import InputError, excerpt, listing, note
 from ..table.cells import Table, as_words
 from ..table.frames import as_table
-from ..table.labels import Label, classes_of_cells, labelled_rows, target_numbers
+from ..table.labels import Label, has_label, labelled_rows, read_target, target_numbers
 from ..table.layout import Expected
 from ..table.series import as_cells
 
@@ -62,9 +62,8 @@ def plain(classes: np.ndarray) -> tuple[Label, ...]:
 
 
 def _own_target(table: Table, target: str, weights: np.ndarray, regress: bool) -> Examples:
-    cells = table.cells(target)
-    classes, labels = ((), target_numbers(table, target)) if regress else classes_of_cells(cells)
-    weights = weights[~np.isnan(labels) if regress else labels >= 0]
+    classes, labels = read_target(table, target, regress)
+    weights = weights[has_label(labels)]
     table, labels = labelled_rows(table, target, labels)
     table = table.only([name for name in table.names if name != target])
     return Examples(table, target, labels if regress else np.array(classes)[labels], weights)

@@ -7,7 +7,7 @@ import numpy as np
 from ..model.circuit import Circuit
 from ..model.model import Model
 from .dataset import Dataset
-from .head import Likelihood, design_of, scores_of
+from .head import Likelihood, design_for, scores_of
 from .options import Budget
 from .points import rounded_model
 from .search import Search
@@ -58,13 +58,11 @@ def sharpened(data: Dataset, rules: Rules, budget: Budget) -> Rules:
     return finer if _SHARPER * len(_wrong_rows(data, *finer)) <= len(wrong) else rules
 
 
-def fitted_model(data: Dataset, circuit: Circuit, weights: np.ndarray, kept: int = 0) -> Model:
+def fitted_model(data: Dataset, circuit: Circuit, weights: np.ndarray) -> Model:
     """The model of these rules, with points fitted to all the rows."""
-    design = design_of(circuit.truth(data.values, data.n_rows))
+    design = design_for(data, circuit)
     likelihood = Likelihood(data).sharpened(scores_of(design, weights))
-    return rounded_model(
-        data, circuit, likelihood.fit(design, weights, likelihood.ridge, 100)[0], kept
-    )
+    return rounded_model(data, circuit, likelihood.fit(design, weights, likelihood.ridge, 100)[0])
 
 
 def size_path(data: Dataset, model: Model, budget: Budget, keep: Circuit | None) -> list[Model]:
@@ -85,10 +83,10 @@ def exceeds(model: Model, budget: Budget) -> bool:
 
 
 def _wrong_rows(data: Dataset, circuit: Circuit, weights: np.ndarray) -> np.ndarray:
-    design = design_of(circuit.truth(data.values, data.n_rows))
+    design = design_for(data, circuit)
     return np.flatnonzero(Likelihood(data).wrong(scores_of(design, weights)))
 
 
 def _loss(data: Dataset, circuit: Circuit, weights: np.ndarray) -> float:
-    design = design_of(circuit.truth(data.values, data.n_rows))
+    design = design_for(data, circuit)
     return Likelihood(data).loss(scores_of(design, weights))

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import minimize
 
+from ..model.circuit import Circuit
 from ..model.model import n_scores
 from .dataset import Dataset
 
@@ -131,6 +132,18 @@ def design_of(truth: np.ndarray) -> np.ndarray:
     design = np.ones((1 + len(truth), truth.shape[1]), np.float32)
     design[1:] = truth
     return design
+
+
+def design_for(data: Dataset, circuit: Circuit) -> np.ndarray:
+    return design_of(circuit.truth(data.values, data.n_rows))
+
+
+def with_negations(weights: np.ndarray, negated: list[bool]) -> np.ndarray:
+    """Weights that give the same scores once these rules have been negated."""
+    rows, weights = np.array([False, *negated]), weights.copy()
+    weights[0] += weights[rows].sum(axis=0)
+    weights[rows] *= -1
+    return weights
 
 
 def scores_of(design: np.ndarray, weights: np.ndarray) -> np.ndarray:

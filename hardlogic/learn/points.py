@@ -9,7 +9,7 @@ from ..model.circuit import LARGEST_INTEGER, Circuit
 from ..model.model import Model
 from ..model.simplify import simplify
 from .dataset import Dataset
-from .head import Likelihood, design_of, scores_of
+from .head import Likelihood, design_for, scores_of
 
 _MOST_ROWS = 20_000
 # The coarsest scale is taken at which rounding adds at most this many nats per row.
@@ -29,7 +29,7 @@ def with_points(data: Dataset, circuit: Circuit, weights: np.ndarray) -> Model:
     """`weights` are `(1 + rules, scores)`, base first."""
     data = data.sample(_MOST_ROWS, 0)
     likelihood = Likelihood(data)
-    design = design_of(circuit.truth(data.values, data.n_rows))
+    design = design_for(data, circuit)
     if likelihood.n_scores > 1:
         # Softmax ignores a shift. This one gives the typical class no points.
         weights = weights - np.sort(weights, axis=1)[:, [(likelihood.n_scores - 1) // 2]]

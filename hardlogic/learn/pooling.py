@@ -10,7 +10,7 @@ from ..model.circuit import joined
 from .additive import additive
 from .compaction import Rules
 from .dataset import Dataset
-from .head import Likelihood, design_of, scores_of
+from .head import Likelihood, design_for, scores_of, with_negations
 from .options import Budget
 from .search import Search
 from .terms import Terms
@@ -45,12 +45,9 @@ def _opened(data: Dataset, terms: Terms, network: Rules) -> Rules:
     circuit, weights = network
     rules, flipped = zip(*terms.opened(circuit), strict=True) if circuit.outputs else ((), ())
     if all(terms.cost(rule) <= terms.longest for rule in rules):
-        signs = np.where([False, *flipped], -1, 1)[:, None]
-        opened = signs * weights
-        opened[0] += weights[signs[:, 0] < 0].sum(axis=0)
-        return terms.circuit(rules), opened
+        return terms.circuit(rules), with_negations(weights, list(flipped))
     circuit, likelihood = terms.circuit(terms.rules_of(circuit)), Likelihood(data)
-    design = design_of(circuit.truth(data.values, data.n_rows))
+    design = design_for(data, circuit)
     # So many rules need far more shrinkage, and the more so the noisier the labels.
     zero = np.zeros((len(design), likelihood.n_scores))
     weights, loss = likelihood.fit(design, zero, likelihood.ridge, 30)
@@ -63,9 +60,7 @@ def _opened(data: Dataset, terms: Terms, network: Rules) -> Rules:
 def _shares(data: Dataset, parts: list[Rules], start: np.ndarray) -> np.ndarray:
     """Their sum is free, so this also calibrates the probabilities."""
     likelihood = Likelihood(data)
-    scores = np.array(
-        [scores_of(design_of(c.truth(data.values, data.n_rows)), w) for c, w in parts]
-    )
+    scores = np.array([scores_of(design_for(data, c), w) for c, w in parts])
 
     def objective(shares: np.ndarray) -> tuple[float, np.ndarray]:
         mixed = np.tensordot(shares, scores, 1)

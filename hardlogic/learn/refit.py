@@ -11,7 +11,7 @@ from ..model.metrics import read_labelled
 from ..model.model import Model
 from .counts import counts
 from .dataset import Dataset
-from .head import Likelihood, design_of, scores_of
+from .head import Likelihood, design_for, scores_of
 from .points import repointed
 
 
@@ -30,7 +30,7 @@ def refit(model: Model, data: Any, labels: Any) -> Model:
 
 @threadpool_limits.wrap(1, "blas")
 def refitted(model: Model, data: Dataset) -> Model:
-    design, likelihood = design_of(model.circuit.truth(data.values, data.n_rows)), Likelihood(data)
+    design, likelihood = design_for(data, model.circuit), Likelihood(data)
     weights = likelihood.fit(
         design, np.zeros((len(design), len(model.base))), likelihood.ridge, 200
     )[0]

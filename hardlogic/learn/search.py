@@ -9,7 +9,7 @@ import numpy as np
 from ..model.circuit import Circuit
 from .dataset import Dataset
 from .disjunction import best_disjunction
-from .head import scores_of
+from .head import scores_of, with_negations
 from .moves import Fit, Moves
 from .options import Budget
 
@@ -98,11 +98,8 @@ class Search(Moves):
         # A reader takes a rule for an exception, so say "job = x -5", not "job != x +5".
         own = list(map(self._terms.plainest, fit.rules[len(self._kept) :]))
         rules = [*self._kept, *(rule for rule, _ in own)]
-        flipped = np.array([False] * (1 + len(self._kept)) + [opposite for _, opposite in own])
-        weights = fit.weights.copy()
-        weights[0] += weights[flipped].sum(axis=0)
-        weights[flipped] *= -1
-        return self._terms.circuit(rules), weights
+        flipped = [False] * len(self._kept) + [opposite for _, opposite in own]
+        return self._terms.circuit(rules), with_negations(fit.weights, flipped)
 
     def _empty(self) -> Fit:
         zero = np.zeros((1 + len(self._kept), self._likelihood.n_scores))

@@ -12,13 +12,13 @@ from ..model.model import Model
 from ..table.cells import Table, as_words
 from ..table.labels import (
     Label,
-    classes_of_cells,
     labelled_rows,
     match_labels,
+    read_target,
     target_numbers,
 )
 from .dataset import Dataset
-from .head import Likelihood, design_of, scores_of
+from .head import Likelihood, design_for, scores_of
 from .points import repointed, weights_of
 from .reservoir import Reservoir
 
@@ -57,8 +57,7 @@ def dataset_of(
     """A table that holds its own target."""
     for name in types:
         table.position(name)
-    cells = table.cells(target)
-    classes, labels = ((), target_numbers(table, target)) if regress else classes_of_cells(cells)
+    classes, labels = read_target(table, target, regress)
     table, labels = labelled_rows(table, target, labels)
     if (amounts := _weights(table, weights)) is not None:
         if not (rows := np.flatnonzero(amounts)).size:
@@ -89,7 +88,7 @@ def with_points_of_all(
     weights = weights_of(model, sample)
 
     def gradient(data: Dataset) -> np.ndarray:
-        design = design_of(model.circuit.truth(data.values, data.n_rows))
+        design = design_for(data, model.circuit)
         return design @ Likelihood(data).derivatives(scores_of(design, weights))[0].T.astype(float)
 
     total, n_rows, mass = np.zeros_like(weights), 0, 0.0
@@ -104,7 +103,7 @@ def with_points_of_all(
         total += gradient(replace(sample, labels=labels[rows], values=values, weights=amounts))
         n_rows, mass = n_rows + len(rows), mass + (len(rows) if amounts is None else amounts.sum())
     tilt = total * sample.n_rows / mass - gradient(sample)
-    design = design_of(model.circuit.truth(sample.values, sample.n_rows))
+    design = design_for(sample, model.circuit)
     likelihood = Likelihood(sample)
     fitted = repointed(
         model, sample, likelihood.fit(design, weights, likelihood.ridge, 100, tilt)[0]

@@ -58,9 +58,18 @@ def target_numbers(table: Table, target: str) -> np.ndarray:
     return numbers
 
 
+def read_target(table: Table, target: str, regress: bool) -> tuple[tuple[Label, ...], np.ndarray]:
+    """The classes and each row's position among them, or no classes and a regression's numbers."""
+    return ((), target_numbers(table, target)) if regress else classes_of_cells(table.cells(target))
+
+
+def has_label(labels: np.ndarray) -> np.ndarray:
+    return ~np.isnan(labels) if labels.dtype.kind == "f" else labels != MISSING
+
+
 def labelled_rows(table: Table, target: str, labels: np.ndarray) -> tuple[Table, np.ndarray]:
     """The table and its labels, without the rows whose label is missing."""
-    rows = np.flatnonzero(~np.isnan(labels) if labels.dtype.kind == "f" else labels != MISSING)
+    rows = np.flatnonzero(has_label(labels))
     if not table.n_rows:
         raise InputError(f"{table.source} has a header but no rows, so it is empty")
     if not rows.size:

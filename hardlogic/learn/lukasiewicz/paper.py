@@ -13,7 +13,7 @@ from ...model.circuit import Builder, Circuit
 from ...model.lowering import lower_onto
 from ...table.conditions import Condition
 from ..dataset import Dataset
-from ..head import Likelihood, design_of
+from ..head import Likelihood, design_for
 from ..options import Options
 from ..training import run
 from .inputs import truth_of
@@ -56,7 +56,7 @@ def paper_rules(
 
     likelihood, budget = Likelihood(data), options.budget
     while True:
-        design = design_of(circuit.truth(data.values, data.n_rows))
+        design = design_for(data, circuit)
         start = np.zeros((len(design), likelihood.n_scores))
         weights = likelihood.fit(design, start, likelihood.ridge, 100)[0]
         if len(circuit.outputs) <= budget.rules and circuit.n_literals <= budget.literals:
