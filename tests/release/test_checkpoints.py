@@ -1,0 +1,54 @@
+"""Checkpoints that a release wrote."""
+
+import re
+
+import chex
+import pytest
+
+import hardlogic
+import train
+
+from . import cases
+from .archives import unpack
+from .stored import recorded
+
+
+def test_a_training_run_ends_as_an_unbroken_one(release, tmp_path):
+    saved = unpack(release / "train.tar.xz", tmp_path)
+    with pytest.raises(train.CheckpointError, match="seed"):
+        cases.run_training(6, checkpoint=saved, seed=[0, 2])
+    resumed, unbroken = cases.run_training(6, checkpoint=saved), cases.run_training(6)
+    assert resumed.resumed_from == 3
+    # Not to the last bit, since another processor may have rounded the first epochs.
+    for field in ("state", "best_state", "best_epoch", "history"):
+        chex.assert_trees_all_close(getattr(resumed, field), getattr(unbroken, field), atol=1e-5)
+
+
+def fit(release, name, folder, *more, start=0):
+    n_rows, *options = cases.FITS[name]
+    saved = unpack(release / f"fit-{name}.tar.xz", folder / "saved")
+    arguments = cases.fit_arguments(folder, "risk", n_rows, *options, start=start)
+    return cases.command(*arguments, "--checkpoint", saved, *more)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", cases.FITS)
+def test_a_fit_resumes(release, name, tmp_path):
+    status, errors = fit(release, name, tmp_path)
+    assert status == 0, errors
+    # A second step is of the network behind the estimate, which a fit may do without.
+    steps = list(map(int, re.findall(r"resumed from step (\d+)", errors)))
+    stored = recorded(release, "fits")[name]["resumed"]
+    assert stored[0] in steps
+    assert set(steps) <= set(stored)
+    rows, labels = cases.examples("Classifier", 500, 60_000)
+    assert (hardlogic.load(tmp_path / "model.json").predict(rows) == labels).mean() > 0.85
+
+
+@pytest.mark.parametrize("name", cases.FITS)
+def test_another_fit_is_refused(release, name, tmp_path):
+    status, errors = fit(release, name, tmp_path, "--seed", 1)
+    assert (status, "seed" in errors) == (2, True), errors
+    status, errors = fit(release, name, tmp_path, start=1)
+    assert (status, "differs in: data" in errors) == (2, True), errors
+    assert not (tmp_path / "model.json").exists()
