@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import compress
 
 import numpy as np
 
 from .._errors import InputError, excerpt, listing, note, suggestion
+from .numbers import parse_numbers
 
 MISSING_WORDS = frozenset(
     ["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"]
@@ -20,6 +22,7 @@ _GAP_WORDS = frozenset(word.casefold() for word in MISSING_WORDS) | {
     "(blank)", "(null)",
 }  # fmt: skip
 MOST_COLUMNS = 100_000
+_FLOATS = (float, np.floating)
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,43 @@ class Words:
         texts = list(texts)
         index: dict[str, int] = {}
         code = {text: index.setdefault(text.strip(), len(index)) for text in dict.fromkeys(texts)}
-        return cls(list(index), np.fromiter(map(code.__getitem__, texts), np.intp, len(texts)))
+        return Words(list(index), np.fromiter(map(code.__getitem__, texts), np.intp, len(texts)))
+
+    @staticmethod
+    def joined(parts: "Sequence[Words]") -> "Words":
+        """One after another, with only the words that occur, in the order in which they do."""
+        for part in parts:
+            if (whole := part._joined(parts)) is not None:
+                return whole
+        index, codes = dict[str, int](), []
+        for part in parts:
+            n_rows, renamed = len(part.codes), np.zeros(len(part.words), np.intp)
+            first = np.full(len(part.words), n_rows)
+            np.minimum.at(first, part.codes, np.arange(n_rows))
+            used = part.codes[np.sort(first[first < n_rows])]
+            renamed[used] = [index.setdefault(part.words[at], len(index)) for at in used.tolist()]
+            codes.append(renamed[part.codes])
+        return Words(list(index), np.concatenate(codes), any(part.declared for part in parts))
+
+    def _joined(self, parts: "Sequence[Words]") -> "Words | None":
+        """A subclass's faster way to join parts of which this is one."""
+        return None
+
+    def take(self, rows: np.ndarray) -> "Words":
+        return Words(self.words, self.codes[rows], self.declared)
+
+    def numbers(self) -> np.ndarray | None:
+        """Each row's number or NaN, if all the words are plain numbers and gaps. If even one that
+        no row holds is neither, it may give None."""
+        values = parse_numbers(self.words)
+        if values is not None:
+            return np.array(values, np.float64)[self.codes]
+        filled = [not is_gap(word) for word in self.words]
+        if (values := parse_numbers(list(compress(self.words, filled)))) is None:
+            return None
+        numbers = np.full(len(filled), np.nan)
+        numbers[np.array(filled, bool)] = values
+        return numbers[self.codes]
 
     def counts(self) -> Counter[str]:
         rows = np.bincount(self.codes, minlength=len(self.words)).tolist()
@@ -62,10 +101,10 @@ def word_of(value: object) -> str:
     """A typed value as a cell of text. 2.0 is "2", since a gap turns integers into floats."""
     if value is None:
         return ""
+    if isinstance(value, _FLOATS):
+        return "" if value != value else str(value + 0).removesuffix(".0")
     if isinstance(value, np.datetime64) and np.isnat(value):
         return ""
-    if isinstance(value, float | np.floating):
-        return "" if np.isnan(value) else str(value + 0).removesuffix(".0")
     return str(value)
 
 
@@ -100,7 +139,7 @@ class Table:
     names: tuple[str, ...]
     n_rows: int
     fetch: Callable[[int], Cells]
-    lines: Sequence[int] | None = None
+    lines: Sequence[int] | np.ndarray | None = None
     decimal: str | None = None
     dates: str | None = None
     evident_decimal: Callable[[], str | None] = _no_evidence
@@ -149,11 +188,9 @@ class Table:
     def take(self, rows: np.ndarray) -> "Table":
         def fetch(position: int) -> Cells:
             cells = self.fetch(position)
-            if isinstance(cells, Words):
-                return Words(cells.words, cells.codes[rows], cells.declared)
-            return cells[rows]
+            return cells.take(rows) if isinstance(cells, Words) else cells[rows]
 
-        lines = None if self.lines is None else [self.lines[row] for row in rows]
+        lines = None if self.lines is None else np.asarray(self.lines, np.intp)[rows]
         return replace(self, n_rows=len(rows), fetch=fetch, lines=lines, raw=None)
 
 
@@ -182,20 +219,15 @@ def joined(tables: Sequence[Table]) -> Table:
         parts = [table.cells(name) for table in tables]
         if all(isinstance(part, np.ndarray) for part in parts):
             return np.concatenate(parts)  # type: ignore[arg-type]
-        texts, index, codes = list(map(as_words, parts)), dict[str, int](), []
-        for text in texts:
-            used, positions = np.unique(text.codes, return_inverse=True)
-            renamed = [index.setdefault(text.words[code], len(index)) for code in used.tolist()]
-            codes.append(np.array(renamed, np.intp)[positions])
-        return Words(list(index), np.concatenate(codes), any(text.declared for text in texts))
+        return Words.joined(list(map(as_words, parts)))
 
-    first, marks = tables[0], [table.evident_decimal() for table in tables]
-    known = all(table.lines is not None for table in tables)
+    first, marks = tables[0], (table.evident_decimal() for table in tables)
+    lines = [np.asarray(table.lines, np.intp) for table in tables if table.lines is not None]
     return replace(
         first,
         n_rows=sum(table.n_rows for table in tables),
         fetch=list(map(column, first.names)).__getitem__,
-        lines=[line for table in tables for line in table.lines or ()] if known else None,
+        lines=np.concatenate(lines) if len(lines) == len(tables) else None,
         evident_decimal=partial(_given, next((mark for mark in marks if mark != "?"), "?")),
         raw=None,
     )

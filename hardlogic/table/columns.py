@@ -97,6 +97,9 @@ class Column:
                 text.codes
             )
 
+        plain = self.kind == "number" and not self.written and not _has_commas(table)
+        if plain and (numbers := text.numbers()) is not None:
+            return numbers
         values = self._values(table, text)
         if None in values:
             present = text.counts()
@@ -130,7 +133,7 @@ class Column:
         def in_style(style: str) -> list[float | None]:
             return [math.nan if word in gaps else read_value(word, style) for word in text.words]
 
-        plain = not self.written and "," not in (table.decimal, table.evident_decimal())
+        plain = not self.written and not _has_commas(table)
         if plain and None not in (values := in_style("")):
             return values
         words = [word for word in text.counts() if word not in gaps]
@@ -145,6 +148,10 @@ class Column:
             meanings = {_meaning(word): known[word] for word in self.categories}
             known |= {word: meanings.get(_meaning(word), UNSEEN) for word in unknown}
         return [known.get(word, UNSEEN) for word in text.words]
+
+
+def _has_commas(table: Table) -> bool:
+    return "," in (table.decimal, table.evident_decimal())
 
 
 def _meaning(word: str) -> str | float:

@@ -16,6 +16,7 @@ _TIME = (
 )
 _YEAR, _DAY, _NAME = r"(?P<y>\d{4}|\d\d)", r"(?P<d>\d\d?)(?:st|nd|rd|th)?", r"(?P<m>[a-z]{3,9})\.?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_USUAL = re.compile(r"\d{4}-\d\d-\d\d" + _TIME, re.A | re.I)
 _FORMS = [
     re.compile(form + _TIME, re.A | re.I)
     for form in (
@@ -37,6 +38,11 @@ def date_text(days: float) -> str:
 
 def read_date(word: str, style: str) -> float | None:
     """The style matters only where day and month are both numbers and come before the year."""
+    if _USUAL.fullmatch(word):
+        try:
+            return days_of(date.fromisoformat(word[:10]))
+        except ValueError:
+            return None
     found = next(filter(None, (form.fullmatch(word) for form in _FORMS)), None)
     if found is None:
         return None

@@ -1,76 +1,28 @@
-"""Text files: their encoding, their separator and their records."""
+"""Delimited text: its separator and its records."""
 
-import codecs
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-from .._errors import InputError, excerpt, note
-from .layout import HEAD, Expected, Record, filled
+from .._errors import InputError
+from .layout import HEAD, Expected, Offer, filled
+from .lines import Block, Lines
+from .rows import Record, Rows
 
-LONGEST_LINE = 2**24
 _SEPARATORS = "\t;,|"
-_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-
-
-def lines_of(stream: io.BufferedReader, source: str, encoding: str | None) -> Iterator[str]:
-    """Without an encoding: UTF-8 or UTF-16, and Windows-1252 for any line that is neither."""
-    chosen, count, noted = encoding or _wide_encoding(stream.peek(4096)[:4096]), 0, False
-    try:
-        text = io.TextIOWrapper(
-            stream, chosen or "utf-8", "strict" if chosen else "surrogateescape", newline=""
-        )
-    except LookupError:
-        raise InputError(f"there is no text encoding {excerpt(str(encoding))}") from None
-    try:
-        while line := text.readline(LONGEST_LINE + 1):
-            count += 1
-            if len(line) > LONGEST_LINE:
-                raise InputError(
-                    f"{source}, line {count}: over {LONGEST_LINE:,} characters, the limit"
-                )
-            if "\0" in line:
-                raise InputError(
-                    f"{source}, line {count}: a NUL byte; it is damaged or not a table"
-                )
-            if not line.isascii() and _ESCAPED_BYTE.search(line):
-                line = line.encode("utf-8", "surrogateescape").decode("cp1252")
-                if not noted:
-                    noted = True
-                    note(f"{source} is not UTF-8, so it is read as Windows-1252; see --encoding")
-            if line.strip("\x1a"):  # the end-of-file mark of DOS
-                yield line.lstrip("\ufeff") if count == 1 else line
-    except UnicodeError:
-        raise InputError(
-            f"{source}, from line {max(count, 1)}: this is not {chosen or 'UTF-8'} text; "
-            "give --encoding, or save it as UTF-8"
-        ) from None
-
-
-def _wide_encoding(start: bytes) -> str | None:
-    if marked := next((name for mark, name in _MARKS.items() if start.startswith(mark)), None):
-        return marked
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if max(even, odd) > len(start) / 4 > 8 * min(even, odd):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
+# With more columns, a block has too few rows for Arrow to gain anything.
+_WIDEST_IN_BULK = 2000
 
 
 def delimited(
-    lines: Iterator[str], source: str, separator: str | None, expect: Expected
-) -> tuple[str, Iterator[Record]]:
-    """The separator and the records."""
+    lines: Iterator[str], origin: Lines, source: str, separator: str | None, expect: Expected
+) -> tuple[str, Iterator[Record | Offer]]:
+    """The separator and the records. `lines` are all those of `origin`."""
     head, size = list[str](), 0
     for line in islice(lines, HEAD):
         head.append(line)
@@ -86,7 +38,7 @@ def delimited(
             # One column may have spaces in it, so they must split every line alike.
             named = expect.all.intersection(map(str.strip, head))
             separator = " " if spaced[1] == 1 and not named else ","
-    return separator, _records(chain(head, lines), source, separator)
+    return separator, _records(chain(head, lines), origin, source, separator)
 
 
 def _reader(lines: Iterable[str], separator: str, strict: bool) -> Any:
@@ -109,7 +61,9 @@ def _fit(head: list[str], separator: str, expect: Expected) -> tuple[float, ...]
     return names, count / len(rows), width
 
 
-def _records(lines: Iterable[str], source: str, separator: str) -> Iterator[Record]:
+def _records(
+    lines: Iterable[str], origin: Lines, source: str, separator: str
+) -> Iterator[Record | Offer]:
     # Padding after a closing quote is harmless, but the strict reader refuses it.
     padding = re.compile(rf'(?<=[^"]") +(?={re.escape(separator)}|\r?\n?$)')
 
@@ -118,14 +72,36 @@ def _records(lines: Iterable[str], source: str, separator: str) -> Iterator[Reco
             return line
         return padding.sub(lambda m: m[0] * (line.count('"', 0, m.start()) % 2), line)
 
-    reader, line = _reader(map(unpadded, lines), separator, strict=True), 1
+    reader, line, passed = _reader(map(unpadded, lines), separator, strict=True), 1, 0
     try:
         for row in reader:
             yield line, row
-            line = reader.line_num + 1
+            # Only here is it certain that the next block does not start inside quotes.
+            if (read := reader.line_num) == origin.pause:
+                for block in origin.blocks():
+                    yield partial(_in_bulk, block, read + passed + 1, separator)
+                    passed += block.taken
+            line = read + passed + 1
     except csv.Error as error:
         if "field limit" in str(error):
             problem = f"a cell is over {csv.field_size_limit():,} characters, the limit"
         else:
             problem = f"not valid CSV ({error})"
         raise InputError(f"{source}, line {line}: {problem}; check the quotes") from None
+
+
+def _in_bulk(block: Block, line: int, separator: str, top: list[str], titled: bool) -> Rows | None:
+    """See `Offer`."""
+    if separator == " " or not "\0" < separator < "\x7f" or len(top) > _WIDEST_IN_BULK:
+        return None
+    try:
+        from .arrow_rows import split
+    except ImportError:
+        return None
+    rows = split(block.data, separator, len(top), line)
+    if rows is None or rows.has_row_like(dict.fromkeys(range(len(top)), "")):
+        return None
+    if titled and len(top) > 1 and rows.has_row_like(dict(enumerate(top[1:], 1))):
+        return None
+    block.taken = len(rows)
+    return rows

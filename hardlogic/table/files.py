@@ -14,8 +14,9 @@ from .._disk import PathLike
 from .._errors import InputError
 from . import formats
 from .cells import Cells, Table, Words
-from .delimited import delimited, lines_of
+from .delimited import delimited
 from .layout import Expected, tables_of
+from .lines import Lines
 from .numbers import parse_number
 from .unpacking import source_name, spooled, unpacked
 
@@ -107,7 +108,8 @@ def _chunks(
                 yield from tables_of(records, source, ragged=True, **layout)
             return
 
-        lines, head = lines_of(stream, source, reading.encoding), []
+        origin = Lines(stream, source, reading.encoding)
+        lines, head = iter(origin), []
         for line in lines:
             head.append(line if line.strip() else "\n")
             if line.strip()[:1] not in ("", "%") or len(head) > 10_000:
@@ -120,8 +122,8 @@ def _chunks(
         elif re.match(r"<(\?xml|!doctype|html|table)", first, re.I):
             raise InputError(f"{source} is HTML or XML; save it as CSV or xlsx")
         else:
-            separator, records = delimited(lines, source, reading.separator, expect)
-            yield from tables_of(records, source, doubt_points=separator == ";", **layout)
+            separator, rows = delimited(lines, origin, source, reading.separator, expect)
+            yield from tables_of(rows, source, doubt_points=separator == ";", **layout)
 
 
 def _blanked(table: Table, missing: Collection[str]) -> Table:

@@ -13,7 +13,8 @@ from typing import IO, Any
 from .._errors import InputError, excerpt, listing, note, suggestion
 from .._optional import optional
 from .cells import Cells, Table, Words, clean_names, word_of
-from .layout import HEAD, Expected, Record, filled
+from .layout import HEAD, Expected, filled
+from .rows import Record
 from .series import as_cells
 from .unpacking import check_expansion
 

@@ -11,7 +11,7 @@ from .._errors import InputError, listing
 from .cells import Table, Words, clean_names, default_names
 from .files import read_file
 from .layout import Expected
-from .series import as_cells
+from .series import as_cells, is_pandas
 
 _SOURCE = "the table"
 
@@ -67,12 +67,15 @@ def _is_sequence(cells: Any) -> bool:
 
 
 def _from_frame(data: Any) -> Table | None:
-    import narwhals as nw
-
-    if nw.dependencies.is_pandas_dataframe(data):
+    if is_pandas(data, "DataFrame"):
         # narwhals refuses repeated names, and Table says so better.
         names = clean_names(list(data.columns))
         return Table(_SOURCE, names, len(data), lambda at: as_cells(data.iloc[:, at]))
+    if isinstance(data, list | tuple | np.ndarray):
+        return None
+
+    import narwhals as nw
+
     frame = nw.from_native(data, pass_through=True)
     if isinstance(frame, nw.LazyFrame):
         raise InputError("the frame is lazy; collect it first")

@@ -32,6 +32,8 @@ def infer_column(table: Table, name: str, kind: str | None = None) -> Column:
     if not isinstance(cells, Words) and kind in (None, "number"):
         return Column(name, "number") if kind else _typed_numbers(name, cells)
     cells = as_words(cells)
+    if kind in (None, "number") and (numbers := _plain_numbers(table, cells)) is not None:
+        return Column(name, "number") if kind or table.decimal else _typed_numbers(name, numbers)
     counts = filled_counts(cells)
     if not counts:
         return _ignored(name, "it has no values")
@@ -71,6 +73,14 @@ def filled_counts(cells: Words) -> Counter[str]:
     if "NA" in counts and filled and all(re.fullmatch("[A-Z]{2,5}", word) for word in filled):
         filled["NA"] = counts["NA"] if any(len(word) == 2 for word in filled) else 0
     return +filled
+
+
+def _plain_numbers(table: Table, cells: Words) -> np.ndarray | None:
+    """The commonest case, which needs no look at each word: numbers that vary, read one way."""
+    if cells.declared or (numbers := cells.numbers()) is None or not numbers.size:
+        return None
+    varied = np.fmin.reduce(numbers) < np.fmax.reduce(numbers)
+    return numbers if varied and (table.decimal or table.evident_decimal()) in (".", None) else None
 
 
 def _typed_numbers(name: str, values: np.ndarray) -> Column:

@@ -1,22 +1,23 @@
 """From a sheet's records to tables: finding the header, and leaving out what is not data."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from statistics import median_high
 from typing import NamedTuple
 
 from .._errors import InputError, note
-from .cells import MOST_COLUMNS, Table, Words, clean_names, default_names
-from .numbers import evident_decimal, looks_like_number
+from .cells import MOST_COLUMNS, Table, clean_names, default_names
+from .numbers import looks_like_number
+from .rows import Record, Rows, has_values, parts_of, table_of
 
-# A line number and its cells.
-Record = tuple[int, list[str]]
+# A reader's offer to take many lines at once. Given the first row and whether it is a header, it
+# returns their rows, if all have that width and none is empty or repeats the header. Otherwise,
+# or if it is not called, the same lines follow as records.
+Offer = Callable[[list[str], bool], Rows | None]
 
 # The header is sought among this many records.
 HEAD = 100
-_EVIDENCE_CELLS = 20_000
 
 
 class Expected(NamedTuple):
@@ -35,7 +36,7 @@ def filled(cells: Sequence[str]) -> int:
 
 
 def tables_of(
-    records: Iterable[Record],
+    records: Iterator[Record | Offer],
     source: str,
     *,
     header: int | None,
@@ -52,9 +53,8 @@ def tables_of(
         ragged: Short records are padded, as a workbook leaves out empty cells.
     """
     first_line = header or 0
-    records = (record for record in records if record[0] >= first_line)
-    records = _from_first_filled(records)
-    head = list(islice(records, HEAD))
+    singly = (each for each in records if isinstance(each, tuple) and each[0] >= first_line)
+    head = list(islice(_from_first_filled(singly), HEAD))
     if not head:
         raise InputError(f"{source} is empty; it needs a header row and rows of data")
     start, titled = _start(head, expect) if header is None else (0, header > 0)
@@ -67,19 +67,19 @@ def tables_of(
     kept: list[int] | None = None
     body = _body(chain(head[start + titled :], records), source, top, titled, ragged)
     size = None if cells is None else max(1, cells // len(top))
-    while (part := list(islice(body, size))) or kept is None:
+    for part in parts_of(body, size):
         if kept is None:
             # A column with neither a name nor a value comes of a stray separator.
             kept = [
                 at
                 for at, name in enumerate(top)
-                if (titled and name.strip()) or any(row[at].strip() for _, row in part)
+                if (titled and name.strip()) or has_values(part, at)
                 or (not titled and any(map(str.strip, top[:at])) and any(map(str.strip, top[at:])))
             ]  # fmt: skip
             names = clean_names([top[at] for at in kept]) if titled else _numbered(
                 len(kept), source, expect
             )  # fmt: skip
-        yield _table(source, names, kept, part, doubt_points)
+        yield table_of(source, names, kept, part, doubt_points)
 
 
 def _from_first_filled(records: Iterator[Record]) -> Iterator[Record]:
@@ -136,12 +136,19 @@ def _numbered(count: int, source: str, expect: Expected) -> tuple[str, ...]:
 
 
 def _body(
-    records: Iterable[Record], source: str, top: list[str], titled: bool, ragged: bool
-) -> Iterator[Record]:
+    records: Iterable[Record | Offer], source: str, top: list[str], titled: bool, ragged: bool
+) -> Iterator[Record | Rows]:
     """Records of the header's width. Empty ones count only if data follows."""
     width, repeats, waiting = len(top), 0, range(0)
     named = _extent(top) if titled else width
-    for line, row in records:
+    for record in records:
+        if not isinstance(record, tuple):
+            if (rows := record(top, titled)) is not None:
+                yield from ((empty, [""] * width) for empty in waiting)
+                waiting = range(0)
+                yield rows
+            continue
+        line, row = record
         if not any(map(str.strip, row)):
             waiting = range(waiting.start if waiting else line, line + 1)
             continue
@@ -156,34 +163,11 @@ def _body(
         if titled and width > 1 and row[1:] == top[1:] and row[0].lstrip("\ufeff") == top[0]:
             repeats, waiting = repeats + 1, range(0)
             continue
-        yield from ((empty, [""] * width) for empty in waiting)
-        waiting = range(0)
+        if waiting:
+            yield from ((empty, [""] * width) for empty in waiting)
+            waiting = range(0)
         yield line, row
     if repeats:
         note(f"{source}: left out {repeats:,} repeat(s) of the header")
     if waiting and not ragged:
         note(f"{source}: left out {len(waiting):,} empty row(s) at the end")
-
-
-def _table(
-    source: str, names: tuple[str, ...], kept: list[int], records: list[Record], doubt_points: bool
-) -> Table:
-    def raw(position: int) -> list[str]:
-        at = kept[position]
-        return [row[at] for _, row in records]
-
-    @cache
-    def mark() -> str | None:
-        rows = records[: max(1, _EVIDENCE_CELLS // len(kept))]
-        columns = ({row[at].strip() for _, row in rows} - {""} for at in kept)
-        # Lists such as "1,2" in a column of text are no evidence.
-        marks = {
-            evident_decimal(words)
-            for words in columns
-            if 2 * sum(map(looks_like_number, words)) > len(words)
-        } - {None}
-        return marks.pop() if len(marks) == 1 else "?" if doubt_points else None
-
-    fetch = cache(lambda position: Words.of(raw(position)))
-    lines = [line for line, _ in records]
-    return Table(source, names, len(records), fetch, lines, evident_decimal=mark, raw=raw)

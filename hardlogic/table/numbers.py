@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Collection
+from contextlib import suppress
 
 # A column's style is named by an example. The plain one is "", since it needs no mention.
 POINT_STYLES, COMMA_STYLES = ("", "1,234.5"), ("1234,5", "1.234,5")
 NUMBER_STYLES = POINT_STYLES + COMMA_STYLES
 
 _PLAIN = re.compile(r"[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|inf|infinity)", re.A | re.I)
+# The plain numbers whose point might separate thousands.
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}(?:e[+-]?\d{1,4})?", re.A | re.I)
 _CURRENCY = r"[$€£¥₹]"
 _DRESSED = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+]?)(?:{_CURRENCY} ?(?P<late>-?))?"
@@ -33,6 +36,20 @@ def parse_number(word: str) -> float | None:
     return float(word) if _PLAIN.fullmatch(word) else None
 
 
+def parse_numbers(words: Collection[str]) -> list[float] | None:
+    """`parse_number` of each word, or None unless all are numbers."""
+    if _is_bare(words):
+        with suppress(ValueError):
+            return list(map(float, words))
+    return list(map(float, words)) if all(map(_PLAIN.fullmatch, words)) else None
+
+
+def _is_bare(words: Collection[str]) -> bool:
+    """Of words in these characters, `float` takes just the plain numbers."""
+    text = "".join(words)
+    return text.isascii() and not text.encode().translate(None, b"0123456789.eE+-")
+
+
 def read_number(word: str, style: str) -> float | None:
     """12% is 0.12, as in a spreadsheet, and (12) is −12, as in accounts."""
     if _PLAIN.fullmatch(word) and (style in POINT_STYLES or "." not in word):
@@ -48,6 +65,8 @@ def read_number(word: str, style: str) -> float | None:
 
 
 def looks_like_number(word: str) -> bool:
+    if _PLAIN.fullmatch(word):
+        return True
     return any(read_number(word, style) is not None for style in ("1,234.5", "1.234,5"))
 
 
@@ -57,9 +76,11 @@ def currencies(words: Collection[str]) -> list[str]:
 
 def evident_decimal(words: Collection[str]) -> str | None:
     """The decimal mark, if some of these cells show it and none shows the other."""
+    marked = [word for word in words if "." in word or "," in word]
+    if parse_numbers(marked) is not None:
+        return None if all(map(_THOUSANDS.fullmatch, marked)) else "."
     marks = set()
-    for word in words:
-        if "." in word or "," in word:
-            point, comma = (read_number(word, style) is not None for style in NUMBER_STYLES[1::2])
-            marks |= {"." if point else ","} if point != comma else set()
+    for word in marked:
+        point, comma = (read_number(word, style) is not None for style in NUMBER_STYLES[1::2])
+        marks |= {"." if point else ","} if point != comma else set()
     return marks.pop() if len(marks) == 1 else None

@@ -10,15 +10,16 @@ from .._errors import InputError
 from .cells import Cells, Words, as_words, word_of
 
 
+def is_pandas(value: Any, kind: str) -> bool:
+    """It imports nothing, since narwhals alone takes longer than typing a small frame."""
+    return isinstance(value, getattr(sys.modules.get("pandas"), kind, ()))
+
+
 def as_cells(column: Any) -> Cells:
     """One column, from a series, an array or a list."""
-    import narwhals as nw
-
     if isinstance(column, Words):
         return column
-    if isinstance(column, nw.Series):
-        return _series_cells(column)
-    if nw.dependencies.is_pandas_series(column):
+    if is_pandas(column, "Series"):
         dtype = column.dtype
         if isinstance(dtype, np.dtype) and dtype.kind in "biuf":
             return as_cells(column.to_numpy())
@@ -27,9 +28,12 @@ def as_cells(column: Any) -> Cells:
         if dtype.name in ("str", "string") and dtype.storage != "python":
             codes, distinct = column.array.factorize()
             return _coded(distinct, codes, declared=False)
-    series = nw.from_native(column, series_only=True, pass_through=True)
-    if isinstance(series, nw.Series):
-        return _series_cells(series)
+    if not isinstance(column, list | tuple | np.ndarray):
+        import narwhals as nw
+
+        series = nw.from_native(column, series_only=True, pass_through=True)
+        if isinstance(series, nw.Series):
+            return _series_cells(series)
     if isinstance(column, list | tuple | np.ma.MaskedArray):
         return _words(column.tolist() if isinstance(column, np.ndarray) else column)
     if str(getattr(column, "dtype", None)) == "category":
@@ -49,6 +53,12 @@ def _series_cells(series: Any) -> Cells:
         array = series.to_numpy()
         if array.dtype.kind in "iuf":
             return array
+    if series.dtype == nw.Boolean and not series.null_count():
+        return Words.joined([as_words(series.to_numpy().astype(bool))])
+    if series.implementation.is_pyarrow() and series.dtype == nw.String:
+        from .arrow_words import words_of
+
+        return words_of(series.to_native())
     declared = series.dtype in (nw.Categorical, nw.Enum)
     if series.implementation.is_polars() and (declared or series.dtype == nw.String):
         import polars as pl

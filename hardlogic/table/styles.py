@@ -12,6 +12,11 @@ def read_value(word: str, style: str) -> float | None:
     return read_date(word, style) if style in DATE_STYLES else read_number(word, style)
 
 
+def _reads_one_way(word: str, dates: bool) -> bool:
+    """Whether it is evident that every style reads it, and alike."""
+    return read_date(word, ISO) is not None if dates else word.isascii() and word.isdigit()
+
+
 def style_of(
     table: Table, name: str, words: Collection[str], *, dates: bool, known: str | None = None
 ) -> str:
@@ -26,14 +31,13 @@ def style_of(
     else:
         styles = {".": POINT_STYLES, ",": COMMA_STYLES}.get(table.decimal or "", NUMBER_STYLES)
 
-    def unread(style: str) -> list[str]:
-        return [word for word in words if read_value(word, style) is None]
-
-    failures = {style: unread(style) for style in styles}
+    words = [word for word in words if not _reads_one_way(word, dates)]
+    values = {style: {word: read_value(word, style) for word in words} for style in styles}
+    failures = {style: [w for w in words if values[style][w] is None] for style in styles}
     fewest = min(map(len, failures.values()))
     fitting = [style for style in styles if len(failures[style]) == fewest]
     first, last = fitting[0], fitting[-1]
-    doubt = next((w for w in words if read_value(w, first) != read_value(w, last)), None)
+    doubt = next((w for w in words if values[first][w] != values[last][w]), None)
     if doubt is None:
         return known if known is not None and known in fitting else first
     if fewest and (mixed := set(failures[first]) - set(failures[last])):
