@@ -1,27 +1,45 @@
 """Run suites of benchmarks, and write docs/results.md from their results."""
 
 import argparse
-import importlib
-import pkgutil
+import re
 import warnings
+from importlib import import_module
 from pathlib import Path
 
 from hardlogic import DataWarning
 
-from . import c_speed, main_job, rns_step, scale, using
 from .runner import Suite, report, run
+from .versions import ROOT
 
-_FOLDER = Path(__file__).parent
-SUITES: dict[str, Suite] = {
-    "main-job": main_job,
-    "rns-step": rns_step,
-    "using": using,
-    "c-speed": c_speed,
-    "scale": scale,
+# Each suite's module, in the order of the page. Many import JAX, so they are loaded on demand.
+SUITES = {
+    "main-job": "main_job",
+    "suite": "suite.comparison",
+    "fit-speed": "suite.speed",
+    "rns-step": "rns_step",
+    "using": "using",
+    "c-speed": "c_speed",
+    "scale": "scale",
+    "dbnet-toys": "dbnet.toys",
+    "dbnet-iris": "dbnet.iris",
+    "dbnet-xor": "dbnet.noisy_xor",
+    "dbnet-mnist": "dbnet.mnist",
+    "dbnet-step": "dbnet.step",
+    "dbnet-tables": "dbnet.tables",
+    "lnn-default": "lukasiewicz.default",
+    "lnn-paper": "lukasiewicz.paper",
+    "lnn-recovery": "lukasiewicz.recovery",
+    "rns-accurate": "rns.accurate",
+    "rns-readable": "rns.readable",
+    "rns-ablations": "rns.ablations",
+    "rns-recovery": "rns.recovery",
+    "rns-regression": "rns.regression",
+    "speed": "speed.suite",
 }
-for _module in pkgutil.iter_modules([str(_FOLDER)]):
-    if _module.ispkg:
-        SUITES |= getattr(importlib.import_module(f".{_module.name}", __package__), "SUITES", {})
+
+
+def load(name: str) -> Suite:
+    return import_module(f".{SUITES[name]}", __package__)
 
 
 def main() -> None:
@@ -29,19 +47,36 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}")
     parser.add_argument("--data", type=Path, help="the folder of NAME.csv.gz files")
-    parser.add_argument("--fresh", action="store_true", help="forget the suites' earlier results")
-    parser.add_argument("--only", default="", metavar="PATTERN", help="run the cases that match")
+    parser.add_argument(
+        "--only", default="", metavar="PATTERN", help="run the cases that match, such as '^quick/'"
+    )
+    parser.add_argument("--fresh", action="store_true", help="forget those cases' earlier results")
+    parser.add_argument(
+        "--family", metavar="MODULE:CLASS", help="run `suite` with a family of your own"
+    )
     arguments = parser.parse_args()
+    data, family, only = arguments.data or Path(), arguments.family, arguments.only
     for name in arguments.suites:
         if name not in SUITES:
             parser.error(f"there is no suite {name!r}; choose from {', '.join(SUITES)}")
-        if SUITES[name].NEEDS_DATA and not (arguments.data and arguments.data.is_dir()):
+        if load(name).NEEDS_DATA and not (arguments.data and data.is_dir()):
             parser.error(f"{name} needs --data, a folder with the benchmark sets")
-    for name in arguments.suites:
-        run(
-            name, SUITES[name], arguments.data or Path(), fresh=arguments.fresh, only=arguments.only
-        )
-    (_FOLDER.parent / "docs" / "results.md").write_text(report(SUITES), "utf-8")
+    if family:
+        from .suite.learners import family_cases
+
+        if arguments.suites != ["suite"]:
+            parser.error("--family goes with `suite` alone")
+        try:
+            cases = family_cases(data, family)
+        except (ImportError, AttributeError, ValueError) as error:
+            parser.error(f"cannot load the family {family}: {error}")
+        # So that --fresh leaves every other learner's records alone.
+        run("suite", cases, fresh=arguments.fresh, only=f"^(?={re.escape(family)}/).*?(?:{only})")
+    else:
+        for name in arguments.suites:
+            run(name, load(name).cases(data), fresh=arguments.fresh, only=only)
+    page = report({name: load(name) for name in SUITES})
+    (ROOT / "docs" / "results.md").write_text(page, "utf-8")
 
 
 if __name__ == "__main__":

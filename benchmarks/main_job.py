@@ -58,14 +58,16 @@ def section(records: list[Record]) -> str:
         )
         for name in names
     ]
-    slowest, largest = max(of("adult", "fit_s")), max(of("adult", "n_rules"))
-    worst, show = 100 * min(of("adult", "macro_f1")), max(of("adult", "show_s"))
-    targets = [
-        ("adult: file to saved model in under 30 s", f"{slowest:.1f} s", verdict(slowest < 30)),
-        ("adult: at most 60 rules", largest, verdict(largest <= 60)),
-        ("adult: macro F1 of at least 79", f"{worst:.1f}", verdict(worst >= 79)),
-        ("adult: `hardlogic show` in under 0.5 s", f"{show:.2f} s", verdict(show < 0.5)),
-    ]
+    targets: list[tuple[object, ...]] = []
+    if "adult" in names:
+        slowest, largest = max(of("adult", "fit_s")), max(of("adult", "n_rules"))
+        worst, show = 100 * min(of("adult", "macro_f1")), max(of("adult", "show_s"))
+        targets += [
+            ("adult: file to saved model in under 30 s", f"{slowest:.1f} s", verdict(slowest < 30)),
+            ("adult: at most 60 rules", largest, verdict(largest <= 60)),
+            ("adult: macro F1 of at least 79", f"{worst:.1f}", verdict(worst >= 79)),
+            ("adult: `hardlogic show` in under 0.5 s", f"{show:.2f} s", verdict(show < 0.5)),
+        ]
     if "tic-tac-toe" in names:
         worst = 100 * min(of("tic-tac-toe", "macro_f1"))
         targets.append(("tic-tac-toe: macro F1 of 100", f"{worst:.1f}", verdict(worst == 100)))

@@ -7,12 +7,13 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
-_RESULTS = Path(__file__).parent / "results"
+from . import records, versions
+from .records import Record
 
-Record = dict[str, Any]
 Case = tuple[str, Callable[[], Record]]
 
 
@@ -26,30 +27,36 @@ class Suite(Protocol):
     def section(self, records: list[Record]) -> str: ...
 
 
-def run(name: str, suite: Suite, data: Path, *, fresh: bool, only: str = "") -> None:
-    path = _RESULTS / f"{name}.jsonl"
+def run(name: str, cases: Iterable[Case], *, fresh: bool = False, only: str = "") -> None:
     if fresh:
-        path.unlink(missing_ok=True)
-    done = {record["case"] for record in _records(name)}
-    for case, measure in suite.cases(data):
+        records.forget(name, only)
+    stamp, earlier = versions.current(), records.read(name)
+    done = {record["case"] for record in records.of_source(earlier, stamp["source"])}
+    if stale := len({record["case"] for record in earlier} - done):
+        print(f"{name}: {stale} records are stale, since our source has changed", file=sys.stderr)
+    for case, measure in cases:
         if case not in done and re.search(only, case):
-            line = json.dumps({"case": case, **measure(), "machine": _machine()})
-            print(line, file=sys.stderr)
-            with path.open("a", encoding="utf-8") as file:
-                print(line, file=file)
+            record = {"case": case, **measure()}
+            record |= ({} if records.is_stamped(record) else stamp) | {"machine": _machine()}
+            print(json.dumps(record), file=sys.stderr)
+            records.add(name, record)
 
 
 def report(suites: Mapping[str, Suite]) -> str:
     parts = [
         "# Results",
         "`python -m benchmarks` writes this page from `benchmarks/results/`. A run resumes where "
-        "it stopped, and `--fresh` starts it again. [data.md](data.md) describes the data.",
+        "it stopped, and repeats our own cases if our source has changed. `--only PATTERN` picks "
+        "cases, and `--fresh` forgets those first. [data.md](data.md) describes the data.",
     ]
     for name, suite in suites.items():
-        if records := _records(name):
+        if current := records.of_source(found := records.read(name)):
             command = f"python -m benchmarks {name}" + " --data FOLDER" * suite.NEEDS_DATA
-            machines = "; ".join(sorted({record["machine"] for record in records}))
-            parts += [suite.section(records), f"`{command}` on {machines}."]
+            machines = "; ".join(sorted({record["machine"] for record in current}))
+            origin = f"`{command}` on {machines}. {_versions(current)}"
+            if stale := len(found) - len(current):
+                origin += f" Left out, as from other versions of our code: {stale} records."
+            parts += [suite.section(current), origin]
     return "\n\n".join(parts) + "\n"
 
 
@@ -62,22 +69,25 @@ def verdict(met: bool) -> str:
     return "met" if met else "**missed**"
 
 
-def _records(name: str) -> list[Record]:
-    path = _RESULTS / f"{name}.jsonl"
-    return (
-        [json.loads(line) for line in path.read_text("utf-8").splitlines()] if path.exists() else []
-    )
+def _versions(current: list[Record]) -> str:
+    # All of ours have one source, so any of their commits names it.
+    ours = [f"hardlogic at {r['commit']}" for r in current if "source" in r][-1:]
+    others = {
+        r.get("library") or f"the release {r['commit']}" for r in current if "source" not in r
+    }
+    return f"Measured: {', '.join([*ours, *sorted(others)])}."
 
 
 def _machine() -> str:
-    import jax
-
     cpuinfo = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", cpuinfo.read_text() if cpuinfo.exists() else "")
-    device = jax.devices()[0]
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    if jax := sys.modules.get("jax"):
+        device = jax.devices()[0]
+        gpu = "no GPU" if device.platform == "cpu" else device.device_kind
+    else:
+        gpu = "a GPU plugin" if find_spec("jax_plugins") else "no GPU"
     return (
         f"{cores} core{'s' * (cores != 1)} of {model[1] if model else platform.machine()}, "
-        f"{'no GPU' if device.platform == 'cpu' else device.device_kind}, "
-        f"Python {platform.python_version()}, JAX {version('jax')}"
+        f"{gpu}, Python {platform.python_version()}, JAX {version('jax')}"
     )

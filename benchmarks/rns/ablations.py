@@ -13,8 +13,9 @@ from hardlogic import RNSClassifier
 from rns_jax import PAPER, Config, uniform_min
 
 from ..data import split_of, typed_set
+from ..records import matching
 from ..runner import Case, Record, table
-from .scoring import matching, scores
+from .scoring import scores
 
 NEEDS_DATA = True
 _BASE = Config(widths=(128, 128), bounds=15, epochs=12)

@@ -8,9 +8,10 @@ import numpy as np
 from scipy.stats import rankdata
 
 from ..data import FOLDS, available, split_of
+from ..peers import FULL_TREE, PEERS, XGBOOST
+from ..records import matching, mean_of
 from ..runner import Case, Record, table, verdict
-from . import peers
-from .scoring import matching, mean_of, ours, peer
+from .scoring import ours, theirs
 
 NEEDS_DATA = True
 PUBLISHED = {
@@ -19,7 +20,7 @@ PUBLISHED = {
     "facebook": 90.93, "fashion": 90.04, "activity": 99.49,
 }  # fmt: skip
 _LARGE = ("dota2", "facebook", "fashion", "activity")
-_PEERS = {"LightGBM": peers.lightgbm, "XGBoost": peers.xgboost, "CART": peers.cart}
+_PEERS = {"LightGBM": PEERS["LightGBM"], "XGBoost": XGBOOST, "CART": FULL_TREE}
 
 
 def cases(data: Path) -> Iterator[Case]:
@@ -31,7 +32,9 @@ def cases(data: Path) -> Iterator[Case]:
 
 def _measure(data: Path, name: str, number: int, learner: str) -> Record:
     split = split_of(data, name, number)
-    found = ours(split, max_rules=None) if learner == "hardlogic" else peer(split, _PEERS[learner])
+    found = (
+        ours(split, max_rules=None) if learner == "hardlogic" else theirs(split, _PEERS[learner])
+    )
     return {"set": name, "fold": number, "learner": learner, **found}
 
 
@@ -51,6 +54,8 @@ def section(records: list[Record]) -> str:
             slow[name] = max(record["seconds"] for record in own)
             sizes = f"{mean_of(own, 'rules'):,.0f}", f"{lengths[name]:.1f}", f"{slow[name]:.0f}"
             rows.append((name, len(whole), *(f"{value:.2f}" for value in f1[name]), *sizes))
+    if not f1:
+        return "## RNS: the most accurate model\n\nNo fold has been run by every learner."
     scores = np.array(list(f1.values()))
     means = scores.mean(axis=0)
     for title, values in {

@@ -9,8 +9,8 @@ import numpy as np
 
 from hardlogic import Model, RNSClassifier
 
+from ..records import matching
 from ..runner import Case, Record, table, verdict
-from .scoring import matching
 
 NEEDS_DATA = False
 _SEEDS = 10

@@ -1,25 +1,25 @@
 """`RNSRegressor` with 30 rules, against RuleFit and a tree, on public tables."""
 
-import warnings
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from sklearn.datasets import load_diabetes
 from sklearn.model_selection import KFold
-from sklearn.tree import DecisionTreeRegressor
 
 from hardlogic import RNSRegressor
 
-from ..data import FOLDS
+from ..data import FOLDS, Split
+from ..peers import PEERS, Budget, describe
+from ..records import matching, mean_of
 from ..runner import Case, Record, table, verdict
-from .peers import one_hot
-from .scoring import matching, mean_of
 
 NEEDS_DATA = False
 _RULES = 30
+_LEARNERS = ("hardlogic", "RuleFit", "CART")
 # Each table's R package, its target, and the columns that would give the target away.
 _SETS = {
     "diabetes": ("", "target", []),
@@ -30,9 +30,8 @@ _SETS = {
 
 
 def cases(data: Path) -> Iterator[Case]:
-    for number in range(FOLDS):
-        for name in _SETS:
-            yield f"{name}/{number}", partial(_measure, name, number)
+    for learner, number, name in product(_LEARNERS, range(FOLDS), _SETS):
+        yield f"{learner}/{name}/{number}", partial(_measure, learner, name, number)
 
 
 def _read(name: str) -> tuple[Any, np.ndarray]:
@@ -47,41 +46,37 @@ def _read(name: str) -> tuple[Any, np.ndarray]:
     return frame.drop(columns=target), frame[target].to_numpy(float)
 
 
-def _measure(name: str, number: int) -> Record:
-    from imodels import RuleFitRegressor
-
+def _measure(learner: str, name: str, number: int) -> Record:
     x, y = _read(name)
     rows, test = list(KFold(FOLDS, shuffle=True, random_state=0).split(x))[number]
-    numbers = one_hot(x.iloc[rows])(x)
-    learners = {
-        "hardlogic": (RNSRegressor(max_rules=_RULES), x.iloc),
-        "RuleFit": (RuleFitRegressor(max_rules=_RULES, random_state=0), numbers),
-        "tree": (DecisionTreeRegressor(max_leaf_nodes=_RULES, random_state=0), numbers),
-    }
-    record: Record = {"set": name}
-    for title, (learner, source) in learners.items():
-        with warnings.catch_warnings(action="ignore"):
-            errors = learner.fit(source[rows], y[rows]).predict(source[test]) - y[test]
-        record[title] = float(np.sqrt(np.mean(errors**2)))
-    return record | {"rules": learners["hardlogic"][0].model_.n_rules}
+    split = Split(x.iloc[rows], y[rows], x.iloc[test], y[test])
+    if learner in PEERS:
+        predict, rules, _ = PEERS[learner].fit(split, Budget(rules=_RULES))
+    else:
+        fitted = RNSRegressor(max_rules=_RULES).fit(split.x, split.y)
+        predict, rules = fitted.predict, fitted.model_.n_rules
+    error = float(np.sqrt(np.mean((predict(split.x_test) - split.y_test) ** 2)))
+    library = PEERS[learner].load() if learner in PEERS else {}
+    return {"set": name, "learner": learner, "error": error, "rules": rules, **library}
 
 
 def section(records: list[Record]) -> str:
     rows, wins = [], 0
     for name in _SETS:
-        if own := matching(records, set=name):
-            errors = [mean_of(own, learner) for learner in ("hardlogic", "RuleFit", "tree")]
+        sides = [matching(records, set=name, learner=learner) for learner in _LEARNERS]
+        if all(len(side) == FOLDS for side in sides):
+            errors = [mean_of(side, "error") for side in sides]
             wins += errors[0] < min(errors[1:])
-            rows.append(
-                (name, len(own), f"{mean_of(own, 'rules'):.0f}", *(f"{e:.2f}" for e in errors))
-            )
+            cells = (f"{mean_of(s, 'error'):.2f} ({mean_of(s, 'rules'):.0f})" for s in sides)
+            rows.append((name, *cells))
     return "\n\n".join(
         [
             "## RNS: regression",
-            f"Root mean squared error over `KFold(5, shuffle=True, random_state=0)`, with at most "
-            f"{_RULES} rules or leaves. RuleFit may spend some on linear terms. Our defaults were "
+            "Root mean squared error over `KFold(5, shuffle=True, random_state=0)`, and in "
+            f"brackets the number of rules or splits, which is at most {_RULES}. Our defaults were "
             "revised once after a first run on these tables, by trials on five others.",
-            table(("table", "folds", "our rules", "hardlogic", "RuleFit", "tree"), rows),
+            table(("table", *_LEARNERS), rows),
             f"Ours is the lowest on {wins} tables. The target of three is {verdict(wins >= 3)}.",
+            describe(_LEARNERS[1:]),
         ]
     )

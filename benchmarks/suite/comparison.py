@@ -1,0 +1,110 @@
+"""The suite's quality: every learner beside default LightGBM."""
+
+from statistics import mean, median, stdev
+
+from ..peers import PEERS, describe
+from ..records import matching, mean_of
+from ..runner import Record, table, verdict
+from ..versions import RELEASE
+from .learners import EFFORTS, cases
+from .tables import LITERALS, REPORTED_FOLDS, RULES
+
+__all__ = ["NEEDS_DATA", "cases", "section"]
+
+NEEDS_DATA = True
+_BASE = "LightGBM"
+_GROUPS = {"Classifications": ("binary", "multiclass"), "Regressions": ("regression",)}
+_MAIN = (*EFFORTS, "release", "EBM", "linear", "RuleFit", "FIGS")
+
+
+def differences(records: list[Record], learner: str, other: str) -> dict[str, float]:
+    """Each table's mean difference in quality, over the folds that both learners have."""
+    theirs = {(r["set"], r["fold"]): r["quality"] for r in matching(records, learner=other)}
+    gaps: dict[str, list[float]] = {}
+    for r in matching(records, learner=learner):
+        if (key := (r["set"], r["fold"])) in theirs:
+            gaps.setdefault(r["set"], []).append(r["quality"] - theirs[key])
+    return {name: mean(values) for name, values in gaps.items()}
+
+
+def _with_error(gaps: dict[str, float]) -> str:
+    values = list(gaps.values())
+    if len(values) < 2:
+        return "".join(f"{value:+.2f}" for value in values)
+    return f"{mean(values):+.2f} ± {stdev(values) / len(values) ** 0.5:.2f}"
+
+
+def section(records: list[Record]) -> str:
+    present = dict.fromkeys(record["learner"] for record in records)
+    families = [name for name in present if name not in (*EFFORTS, "release", *PEERS)]
+    learners = [name for name in (*EFFORTS, *families, "release", *PEERS) if name in present]
+    ours = next((name for name in ("normal", "quick", "release") if name in present), "normal")
+    parts = [
+        "## The suite: quality",
+        f"Folds {', '.join(map(str, REPORTED_FOLDS))} of five, shuffled with seed 0 and stratified "
+        "for classes; defaults are developed on folds 0 and 1. Quality is AUC (each class against "
+        "the rest, averaged) or R², times 100, and ± is a standard error over tables. "
+        f"`quick`, `normal` and `thorough` are the efforts of `RuleClassifier` and `RuleRegressor`"
+        f", and `release` is `RNSClassifier` and `RNSRegressor` at {RELEASE}. All but LightGBM, "
+        f"EBM and the linear model keep to {RULES} rules and {LITERALS} literals. A peer that "
+        "lacks a task has fewer tables, so compare it with ours by the column that pairs them on "
+        "the same fits. A slow peer may have fewer than three fits a table. "
+        "CPU seconds are medians, with a peer's choice of size, and only a guide: the next "
+        "section compares speeds.",
+    ]
+    for title, tasks in _GROUPS.items():
+        group = [record for record in records if record["task"] in tasks]
+        if rows := [row for name in learners if (row := _row(group, name, ours))]:
+            header = (title, "tables", "fits", "quality", f"less {_BASE}'s", "worst table",
+                      f"`{ours}` less this", "rules", "literals", "CPU s")  # fmt: skip
+            parts.append(table(header, rows))
+    if gaps := differences(records, "quick", "release"):
+        met = verdict(mean(gaps.values()) >= 0)
+        row = ("`quick` no lower than the release, over all tables", _with_error(gaps), met)
+        parts.append(table(("target", "measured", ""), [row]))
+    return "\n\n".join(
+        [
+            *parts,
+            describe(name for name in learners if name in PEERS),
+            f"By table: {_BASE}'s quality, and the others' differences from it.",
+            _by_table(records, [name for name in learners if name in (*_MAIN, *families)]),
+            "To add a family of your own, give `--family module:Class`. It is fitted as "
+            "`RuleClassifier(family=Class())`.",
+        ]
+    )
+
+
+def _row(records: list[Record], learner: str, ours: str) -> tuple[object, ...]:
+    own, gaps = matching(records, learner=learner), differences(records, learner, _BASE)
+    if not gaps:
+        return ()
+    worst = min(gaps, key=gaps.__getitem__)
+    against = (_with_error(gaps), f"{worst} {gaps[worst]:+.1f}") if learner != _BASE else ("", "")
+    return (
+        learner,
+        len(gaps),
+        len(own),
+        f"{mean(mean_of(matching(own, set=name), 'quality') for name in gaps):.2f}",
+        *against,
+        _with_error(differences(records, ours, learner)) if learner != ours else "",
+        *(
+            "" if own[0][key] is None else f"{mean_of(own, key):.0f}"
+            for key in ("rules", "literals")
+        ),
+        f"{median(record['cpu_s'] for record in own):.1f}",
+    )
+
+
+def _by_table(records: list[Record], learners: list[str]) -> str:
+    base = matching(records, learner=_BASE)
+    columns = [differences(records, learner, _BASE) for learner in learners]
+    rows = [
+        (
+            name,
+            task,
+            f"{mean_of(matching(base, set=name), 'quality'):.1f}",
+            *(f"{gaps[name]:+.1f}" if name in gaps else "" for gaps in columns),
+        )
+        for task, name in sorted({(record["task"], record["set"]) for record in base})
+    ]
+    return table(("table", "task", _BASE, *learners), rows)

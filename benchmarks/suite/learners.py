@@ -1,0 +1,79 @@
+"""Fitting each learner on the suite's folds. A case is `LEARNER/TABLE/FOLD`."""
+
+import atexit
+import pkgutil
+import time
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from pathlib import Path
+
+from .. import release
+from ..data import Split
+from ..peers import PEERS, Budget, Peer, task_of
+from ..quality import quality
+from ..runner import Case, Record
+from ..versions import RELEASE
+from . import worker
+from .tables import LITERALS, REPORTED_FOLDS, RULES, names, split_of
+
+EFFORTS = ("quick", "normal", "thorough")
+SIZE = {"max_rules": RULES, "max_literals": LITERALS}
+
+
+def cases(data: Path) -> Iterator[Case]:
+    yield from _cases(data, "release", _release)
+    for effort in EFFORTS:
+        yield from _cases(data, effort, partial(_ours, effort=effort))
+    for name, peer in PEERS.items():
+        yield from _cases(data, name, partial(fit_peer, peer), peer.tasks)
+
+
+def family_cases(data: Path, path: str) -> Iterator[Case]:
+    """Those of a family that is named as `module:Class`."""
+    family = pkgutil.resolve_name(path)
+    return _cases(data, path, lambda split: _ours(split, family=family()))
+
+
+def _cases(
+    data: Path, learner: str, fit: Callable[[Split], Record], tasks: tuple[str, ...] = ()
+) -> Iterator[Case]:
+    def measure(name: str, number: int) -> Record:
+        split = split_of(data, name, number)
+        found = fit(split)
+        found.pop("jax", None)
+        labels = {"learner": learner, "set": name, "fold": number, "task": task_of(split.y)}
+        return labels | {"quality": round(quality(split.y_test, found.pop("predicted")), 3)} | found
+
+    # Fold by fold, so that a run cut short covers every table.
+    for number in REPORTED_FOLDS:
+        for name in names(data):
+            if not tasks or _task(data, name) in tasks:
+                yield f"{learner}/{name}/{number}", partial(measure, name, number)
+
+
+@cache
+def _task(data: Path, name: str) -> str:
+    return task_of(split_of(data, name, REPORTED_FOLDS[0]).y)
+
+
+def _ours(split: Split, **options: object) -> Record:
+    return worker.fit("Rule", SIZE | options, *split[:3])
+
+
+@cache
+def _release_worker() -> worker.Worker:
+    process = worker.Worker(release.folder())
+    atexit.register(process.__exit__)
+    return process
+
+
+def _release(split: Split) -> Record:
+    return _release_worker().fit("RNS", SIZE, *split[:3]) | {"commit": RELEASE}
+
+
+def fit_peer(peer: Peer, split: Split) -> Record:
+    library, start = peer.load(), time.process_time()
+    fitted = peer.fit(split, Budget(RULES, LITERALS))
+    cpu = round(time.process_time() - start, 3)
+    sizes = {"rules": fitted.rules, "literals": fitted.literals}
+    return {"cpu_s": cpu, **sizes, "predicted": fitted.predict(split.x_test), **library}

@@ -1,0 +1,49 @@
+"""Each peer learns an easy table within its budget, and need not spend it."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.data import Split
+from benchmarks.peers import PEERS, Budget
+from benchmarks.quality import quality
+
+
+def easy(task):
+    rng = np.random.default_rng(0)
+    x = pd.DataFrame(
+        {
+            "n[0]": rng.normal(size=1500),
+            "holed": np.where(rng.random(1500) < 0.2, np.nan, rng.normal(size=1500)),
+            "kind": pd.Categorical(rng.choice(["a", "b", "c", None], 1500)),
+        }
+    )
+    steps = ((x["n[0]"] > 0.5).astype(int) + (x["kind"] == "a")).to_numpy()
+    y = {
+        "binary": np.where(rng.random(1500) < 0.03, rng.integers(2, size=1500), steps > 0),
+        "multiclass": steps,
+        "regression": steps + 0.1 * rng.normal(size=1500),
+    }[task]
+    return Split(x[:1200], y[:1200], x[1200:], y[1200:])
+
+
+@pytest.mark.parametrize(
+    ("name", "task"),
+    [
+        pytest.param(name, task, marks=[pytest.mark.slow] * (peer.module != "sklearn"))
+        for name, peer in PEERS.items()
+        for task in peer.tasks
+    ],
+)
+def test_a_peer_learns_within_its_budget(name, task):
+    pytest.importorskip(PEERS[name].module)
+    split, budget = easy(task), Budget(rules=6, literals=10)
+    fitted = PEERS[name].fit(split, budget)
+    assert budget.allows(fitted)
+    assert quality(split.y_test, fitted.predict(split.x_test)) > (70 if name == "linear" else 80)
+
+
+def test_a_peer_need_not_spend_its_budget():
+    small, large = PEERS["CART"].fit_each(easy("regression"), [Budget(2), Budget(100)])
+    assert small.rules == 2
+    assert large.rules < 10
