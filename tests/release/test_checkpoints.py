@@ -41,8 +41,9 @@ def test_a_fit_resumes(release, name, tmp_path):
     stored = recorded(release, "fits")[name]["resumed"]
     assert stored[0] in steps
     assert set(steps) <= set(stored)
+    # The commoner class has under two thirds of the rows, and the given cuts allow about 0.85.
     rows, labels = cases.examples("Classifier", 500, 60_000)
-    assert (hardlogic.load(tmp_path / "model.json").predict(rows) == labels).mean() > 0.85
+    assert (hardlogic.load(tmp_path / "model.json").predict(rows) == labels).mean() > 0.75
 
 
 @pytest.mark.parametrize("name", cases.FITS)

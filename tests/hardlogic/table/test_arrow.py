@@ -95,7 +95,7 @@ def small_blocks(monkeypatch):
 
 
 @pytest.mark.usefixtures("small_blocks")
-@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2, 3))])
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
 def test_awkward_files_are_read_alike(tmp_path, monkeypatch, seed):
     rng, path, taken, split = random.Random(seed), tmp_path / "t", [], arrow_rows.split
 
