@@ -54,7 +54,7 @@ SIZED = {
     "CART": Peer("sklearn", "Splits by entropy, with at least 5 rows a leaf.", tuned=trees.cart),
     "fastsparsegams": Peer(
         "fastsparsegams",
-        "A sum of steps at 16 quantiles, by L0: logistic, or least squares with swaps.",
+        "A sum of steps at 32 quantiles, by L0: logistic, or least squares with swaps.",
         tuned=rules.fastsparsegams,
         tasks=_NO_MULTICLASS,
     ),
@@ -67,7 +67,8 @@ SIZED = {
     ),
     "fastogb": Peer(
         "fastogb",
-        "Orthogonal, fully corrective rule boosting, with rules of at most 2 or 4 literals.",
+        "Orthogonal, fully corrective rule boosting, with rules of at most 2 or 4 literals, and "
+        "`max_col_attr=32` for finer thresholds than its default.",
         tuned=rules.fastogb,
         tasks=_NO_MULTICLASS,
     ),

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 # From rows to their probabilities, `(rows, classes)`, or to their values in a regression.
 Predictor = Callable[[Any], np.ndarray]
-_LEVELS, _QUANTILES = 50, 16
+_LEVELS, _QUANTILES = 50, 32
 
 
 class Fitted(NamedTuple):

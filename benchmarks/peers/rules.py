@@ -122,6 +122,7 @@ def fastogb(x: np.ndarray, y: np.ndarray, budget: Budget) -> Candidates:
             loss="squared" if is_regression(y) else "logistic",
             search="ogb",
             include_default_rule=True,
+            max_col_attr=32,
             search_params={"max_depth": length},
             objective_params={"epsilon": 1e-4},
         )
