@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import jax
 import numpy as np
 
 from ._network import RNS, Variables, wirings
@@ -22,7 +23,8 @@ def to_gates(net: RNS, variables: Variables) -> list[GateLayer]:
     """The logic layers as gates, which `hardlogic.lower` turns into a printable circuit."""
     layers = []
     first_source = 0
-    for wiring in wirings(net, variables):
+    # Compiled whole, since each operation alone would take as long to compile.
+    for wiring in jax.jit(wirings, static_argnums=0)(net, variables):
         connections, polarity, operators = (np.asarray(part, np.int64) for part in wiring)
         weights = (connections * polarity).T
         needed = np.where(operators > 0, connections.sum(axis=0), 1)

@@ -56,7 +56,8 @@ def count_steps(data: Any, batch_size: int | None) -> int:
     return max(1, count_rows(data) // batch_size) if batch_size else 1
 
 
-@partial(jax.jit, static_argnums=0)
+# It runs once, so optimising it would take longer than it could save.
+@partial(jax.jit, static_argnums=0, compiler_options={"xla_backend_optimization_level": 0})
 def start(plan: Plan, inputs: Inputs) -> Member:
     def one(common: Any, own: tuple[jax.Array, Hyper]) -> Member:
         (batch, hyper), (seed, sweep) = common, own
