@@ -14,20 +14,27 @@ from .table.files import read_table
 
 if TYPE_CHECKING:
     from . import report, train
-    from .learn.dbnet.estimator import DBNetClassifier
-    from .learn.lukasiewicz.estimator import LukasiewiczClassifier
-    from .learn.rns.estimator import RNSClassifier, RNSRegressor
+    from .estimators.dbnet import DBNetClassifier
+    from .estimators.lukasiewicz import LukasiewiczClassifier
+    from .estimators.rns import RNSClassifier, RNSRegressor
+    from .estimators.rules import RuleClassifier, RuleRegressor
+    from .learn.families.protocol import Family, Proposal, Task
 
 __all__ = [
     "Circuit",
     "DBNetClassifier",
     "DataWarning",
+    "Family",
     "InputError",
     "Knowledge",
     "LukasiewiczClassifier",
     "Model",
+    "Proposal",
     "RNSClassifier",
     "RNSRegressor",
+    "RuleClassifier",
+    "RuleRegressor",
+    "Task",
     "__version__",
     "load",
     "lower",
@@ -37,19 +44,19 @@ __all__ = [
 ]
 
 
-_ESTIMATORS = {
-    "DBNetClassifier": "dbnet",
-    "LukasiewiczClassifier": "lukasiewicz",
-    "RNSClassifier": "rns",
-    "RNSRegressor": "rns",
+# Loading, showing and predicting do without these, which import scikit-learn or JAX.
+_LAZY = {
+    "DBNetClassifier": "estimators.dbnet",
+    "LukasiewiczClassifier": "estimators.lukasiewicz",
+    **dict.fromkeys(["RNSClassifier", "RNSRegressor"], "estimators.rns"),
+    **dict.fromkeys(["RuleClassifier", "RuleRegressor"], "estimators.rules"),
+    **dict.fromkeys(["Family", "Proposal", "Task"], "learn.families.protocol"),
 }
 
 
 def __getattr__(name: str) -> Any:
-    # These import JAX, which loading, showing and predicting do without.
-    if name in _ESTIMATORS:
-        module = importlib.import_module(f".learn.{_ESTIMATORS[name]}.estimator", __name__)
-        return getattr(module, name)
+    if name in _LAZY:
+        return getattr(importlib.import_module(f".{_LAZY[name]}", __name__), name)
     if name in ("report", "train"):
         return importlib.import_module(f".{name}", __name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

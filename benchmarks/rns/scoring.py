@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.metrics import f1_score, roc_auc_score
 
 import hardlogic
-from hardlogic.learn.tuning import f1_shifts
+from hardlogic.learn.points.decision import f1_shifts
 
 from ..data import Split
 from ..peers import Peer

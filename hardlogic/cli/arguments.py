@@ -44,7 +44,18 @@ def parser() -> argparse.ArgumentParser:
     option("--target", required=True, metavar="COLUMN", help="the column to predict")
     option("-o", "--output", required=True, metavar="MODEL", help="the JSON file to write")
     option("--task", choices=["classify", "regress"], default="classify", help="what to predict")
-    option("--family", choices=["rns", "dbnet", "lnn"], default="rns", help="the kind of network")
+    option(
+        "--effort",
+        choices=["quick", "normal", "thorough"],
+        default="normal",
+        help="quick: the search alone; normal (default): with a network; thorough: with several",
+    )
+    option(
+        "--family",
+        choices=["auto", "rns", "dbnet", "lnn"],
+        default="auto",
+        help="the kind of network (default: as the effort chooses)",
+    )
     option("--graded", action="store_true", help="with lnn: read numbers as ramps, not as bounds")
     option(
         "--max-rules",
@@ -55,6 +66,12 @@ def parser() -> argparse.ArgumentParser:
     )
     option("--max-literals", type=int, metavar="N", help="at most N literals in all")
     option("--max-rule-length", type=int, metavar="N", help="at most N literals in a rule")
+    option(
+        "--min-coverage",
+        type=float,
+        metavar="SHARE",
+        help="the least share of rows for which a rule holds, such as 0.02",
+    )
     option("--time-limit", type=float, metavar="S", help="stop searching after about S seconds")
     option("--seed", type=int, default=0, metavar="N", help="the random seed (default 0)")
     option("--ignore", action="append", default=[], metavar="COLUMN", help="leave a column out")
@@ -69,6 +86,7 @@ def parser() -> argparse.ArgumentParser:
     )
     _pairs(option, "--type", "COLUMN=TYPE", _type, f"read a column as one of: {', '.join(TYPES)}")
     option("--weights", metavar="COLUMN", help="the column of row weights")
+    option("--counts", metavar="COLUMN", help="the column of how many cases each row stands for")
     option("--checkpoint", metavar="DIR", help="save training here, and resume it from here")
 
     _knowledge(option)

@@ -3,7 +3,6 @@
 import sys
 from argparse import Namespace
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +10,13 @@ import numpy as np
 
 from .._errors import InputError, excerpt
 from .._knowledge import Knowledge
-from ..learn.dataset import Dataset
-from ..learn.families import learner_of
+from ..learn.data.dataset import Dataset
+from ..learn.data.examples import read_examples
+from ..learn.data.streaming import fit_points_to_all, sample_chunks
+from ..learn.fit import fit
 from ..learn.options import Options
-from ..learn.streaming import dataset_of, sampled, with_points_of_all
 from ..model.files import load
+from ..table.cells import Table
 from ..table.columns import Column
 from ..table.conditions import Missing, holds
 from ..table.layout import Expected
@@ -24,38 +25,34 @@ from .output import check_output, emit, say
 
 
 def run(arguments: Namespace) -> None:
-    options, knowledge, target = _options(arguments), _knowledge(arguments), arguments.target
+    options, amounts = _options(arguments), (arguments.weights, arguments.counts)
     check_output(arguments.output, arguments.table)
-    with chunks_of(arguments, Expected(target=target)) as chunks:
-        table, n_rows = sampled(chunks, target, options.seed)
-        streamed = table.n_rows < n_rows
-        data = dataset_of(
-            table,
-            target,
-            regress=arguments.task == "regress",
-            positive=arguments.positive,
-            types=dict(arguments.type) | dict.fromkeys(arguments.ignore, "ignored"),
-            weights=arguments.weights,
-        )
+    with chunks_of(arguments, Expected(target=arguments.target)) as chunks:
+        table, n_rows = sample_chunks(chunks, arguments.target, options.seed)
+        streamed, data = table.n_rows < n_rows, _dataset(table, arguments)
         del table
         _describe(data)
-
-        # JAX is imported only now, so that bad input is refused at once.
-        from ..learn.compile_cache import use_compile_cache
-        from ..learn.guided import guided
-
-        use_compile_cache()
-        learner = guided(learner_of(arguments.family)(data, options), knowledge)
-        learner.claim_checkpoint()
-        model, estimate = learner.model(), learner.estimate()
+        model, _, estimate = fit(data, options)
         # New points could go against a trend.
-        if streamed and not (knowledge.increasing or knowledge.decreasing):
+        if streamed and not (arguments.increasing or arguments.decreasing):
             say(f"The rules come from a sample. Fitting their points to all {n_rows:,} rows.")
-            model = with_points_of_all(model, data, chunks, arguments.weights)
-    replace(model, metadata=model.metadata | {"estimate": estimate}).save(arguments.output)
+            model = fit_points_to_all(model, data, chunks, *amounts)
+    model.save(arguments.output)
 
     emit(f"Saved {model.n_rules} rules with {model.n_literals} literals to {arguments.output}\n")
     emit(_estimate_text(estimate))
+
+
+def _dataset(table: Table, arguments: Namespace) -> Dataset:
+    types = dict(arguments.type) | dict.fromkeys(arguments.ignore, "ignored")
+    for name in types:
+        table.position(name)
+    regress = arguments.task == "regress"
+    given, classes = read_examples(
+        table, arguments.target, regress, arguments.weights, arguments.counts
+    )
+    types = {name: kind for name, kind in types.items() if name in given.table.names}
+    return Dataset.of(given, classes, positive=arguments.positive, types=types)
 
 
 def _options(arguments: Namespace) -> Options:
@@ -63,9 +60,14 @@ def _options(arguments: Namespace) -> Options:
         raise InputError("--graded needs --family lnn")
     if arguments.tune and arguments.cost:
         raise InputError("give either --tune or --cost")
-    same = ("max_rules", "max_literals", "max_rule_length", "time_limit", "seed", "graded")
+    limits = ("max_rules", "max_literals", "max_rule_length", "min_coverage", "time_limit")
     return Options(
-        **{name: getattr(arguments, name) for name in same},
+        **{
+            name: getattr(arguments, name)
+            for name in (*limits, "family", "effort", "seed", "graded")
+        },
+        knowledge=_knowledge(arguments),
+        estimate=True,
         tune=arguments.tune or dict(arguments.cost) or None,
         checkpoint=None if arguments.checkpoint is None else Path(arguments.checkpoint),
         on_resume=lambda step: say(f"resumed from step {step}"),
@@ -120,7 +122,8 @@ def _wilson_interval(share: float, rows: int, z: float = 1.96) -> tuple[float, f
 
 def _describe(data: Dataset, most: int = 40) -> None:
     what = f"{len(data.classes)} classes" if data.classes else "a number"
-    say(f"Learning {excerpt(data.target)} ({what}) from {data.n_rows:,} rows:")
+    cases = f" that stand for {data.n_cases:,} cases" * (data.n_cases != data.n_rows)
+    say(f"Learning {excerpt(data.target)} ({what}) from {data.n_rows:,} rows{cases}:")
     for column in data.usable[:most]:
         gaps = np.sum(holds(Missing(column.name), column, data.values[column.name]))
         say(f"  {excerpt(column.name)}: {_kind(column)}" + (f", {gaps:,} missing" if gaps else ""))

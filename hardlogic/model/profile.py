@@ -9,15 +9,16 @@ from ..table.conditions import Compare, Condition, OneOf, Ramp
 from .circuit import Circuit, Values
 
 
-def profile(circuit: Circuit, values: Values) -> dict[str, dict[str, int]]:
+def profile(
+    circuit: Circuit, values: Values, counts: np.ndarray | None = None
+) -> dict[str, dict[str, int]]:
     """For each tested column, the rows in each of its cases. It shows no value that the model's
     text does not."""
     tests, result = tests_of(circuit), {}
     for name, column in circuit.tested.items():
         labels, case = cases(column, tests[name], values[name])
-        result[name] = dict(
-            zip(labels, np.bincount(case, minlength=len(labels)).tolist(), strict=True)
-        )
+        rows = np.bincount(case, counts, len(labels)).astype(np.int64)
+        result[name] = dict(zip(labels, rows.tolist(), strict=True))
     return result
 
 

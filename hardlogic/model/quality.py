@@ -7,6 +7,7 @@ import numpy as np
 
 from .._errors import InputError
 from .._optional import optional
+from ..table.conditions import Condition
 from .circuit import Values
 from .gates import inputs_of
 from .metrics import read_labelled
@@ -16,19 +17,23 @@ from .printing import Printer
 _ROWS_PER_CHUNK = 8192
 
 
-def rule_counts(model: Model, values: Values, labels: np.ndarray) -> dict[str, Any]:
+def rule_counts(
+    model: Model, values: Values, labels: np.ndarray, counts: np.ndarray | None = None
+) -> dict[str, Any]:
     """The rows in all, those for which each rule holds, and of those the ones that it is right
-    about: whose class it favours or, in a regression, that lie on its side of the mean."""
+    about: whose class it favours or, in a regression, that lie on its side of the mean.
+    Each row stands for its `counts`."""
+    counts = np.ones(len(labels), int) if counts is None else counts
     holds = model.circuit.truth(values, len(labels)) >= np.float16(0.5)
     if model.classes:
         right = (labels == _favoured(model, points) for points in model.rule_points)
     else:
-        deviations = labels - labels.mean()
+        deviations = labels - np.average(labels, weights=counts)
         right = (deviations * points[0] > 0 for points in model.rule_points)
     return {
-        "rows": len(labels),
-        "rule_rows": np.count_nonzero(holds, axis=1).tolist(),
-        "rule_hits": [int(np.sum(rule & hit)) for rule, hit in zip(holds, right, strict=True)],
+        "rows": int(counts.sum()),
+        "rule_rows": [int(counts @ rule) for rule in holds],
+        "rule_hits": [int(counts @ (rule & hit)) for rule, hit in zip(holds, right, strict=True)],
     }
 
 
@@ -78,6 +83,21 @@ def quality(model: Model, values: Values, labels: np.ndarray) -> dict[str, float
         "rule_length": mean("literals"),
         "log_connections": math.log(connections) if connections else None,
     }
+
+
+def column_importances(model: Model) -> np.ndarray:
+    """Each column's share in the rules' standard deviations over the training rows."""
+    circuit, counts = model.circuit, model.metadata
+    totals = dict.fromkeys((column.name for column in circuit.columns), 0.0)
+    for output, points, rows in zip(
+        circuit.outputs, model.rule_points, counts["rule_rows"], strict=True
+    ):
+        share = rows / counts["rows"]
+        size = np.ptp(points) if len(points) > 1 else abs(points[0])
+        tests = [node for node in circuit.only([output]).nodes if isinstance(node, Condition)]
+        for test in tests:
+            totals[test.column] += size * math.sqrt(share * (1 - share)) / len(tests)
+    return np.array(list(totals.values())) / (sum(totals.values()) or 1)
 
 
 def _favoured(model: Model, points: tuple[int, ...]) -> int:

@@ -104,7 +104,7 @@ def check_classes(target: str, classes: Sequence[Label], n_rows: int) -> None:
         raise InputError(
             f"{where} has {len(classes):,} different values in {n_rows:,} rows, so it looks "
             f"continuous or like an identifier; group it into classes ({MOST_CLASSES} at most), or "
-            "use --task regress or RNSRegressor"
+            "use --task regress or RuleRegressor"
         )
     check_labels(classes)
 

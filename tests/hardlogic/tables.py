@@ -1,11 +1,21 @@
 """Tables whose labels follow a known rule."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 
 from hardlogic.table.conditions import Compare
 
 LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
+MONKS = pd.DataFrame(product("abc", "abc", "ab", "abc", "abcd", "ab"), columns=list("uvwxyz"))
+
+
+def monk(problem, seed):
+    """The labels of all `MONKS`, and as many training rows as the original problem has."""
+    first, second = (MONKS.u == MONKS.v) | (MONKS.y == "a"), (MONKS == "a").sum(axis=1) == 2
+    labels, rows = {1: (first, 124), 2: (second, 169)}[problem]
+    return labels.to_numpy(), np.random.default_rng(seed).permutation(len(MONKS))[:rows]
 
 
 def tic_tac_toe():

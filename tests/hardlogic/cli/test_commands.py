@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from hardlogic import RNSClassifier, load
+from hardlogic import RuleClassifier, load
 
 from ..tables import loans
 
@@ -37,7 +37,7 @@ def test_fit_gives_the_estimators_model_in_any_process(run):
 
     python("-m", "hardlogic", *FIT, *options, PYTHONHASHSEED="7")
     assert Path("m.json").read_bytes() == first
-    twin = RNSClassifier(random_state=3, positive="good", max_rules=5).fit(frame, risk).model_
+    twin = RuleClassifier(random_state=3, positive="good", max_rules=5).fit(frame, risk).model_
     assert load("m.json").points(frame).tolist() == twin.points(frame).tolist()
 
 
@@ -146,7 +146,7 @@ def test_a_fit_that_breaks_off_keeps_the_model(run, monkeypatch, failure, status
     def fail(*arguments):
         raise failure
 
-    monkeypatch.setattr("hardlogic.learn.rns.learner.train_network", fail)
+    monkeypatch.setattr("hardlogic.learn.fit.search", fail)
     before = Path("m.json").read_bytes()
     assert run(*FIT, table="age,y\n1,a\n2,b\n")[0] == status
     assert Path("m.json").read_bytes() == before

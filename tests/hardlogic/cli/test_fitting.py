@@ -2,7 +2,7 @@
 
 import io
 import json
-import random
+import re
 import signal
 import subprocess
 import sys
@@ -16,12 +16,13 @@ from scipy.stats import binomtest
 
 from hardlogic import load
 from hardlogic.cli.fit import _wilson_interval
-from hardlogic.learn import reservoir
+from hardlogic.learn.data import reservoir
 from hardlogic.table import files
 
 from ..tables import loans
 
-FIT = ("fit", "t.csv", "--target", "y", "-o", "new.json")
+NORMAL = ("fit", "t.csv", "--target", "y", "-o", "new.json")
+FIT = (*NORMAL, "--effort", "quick")
 LOANS = loans(noise=0.05)[0].assign(y=loans(noise=0.05)[1])
 
 
@@ -104,10 +105,10 @@ def test_a_large_file_is_sampled_and_its_points_come_from_all_rows(run, monkeypa
 
 
 @pytest.mark.parametrize(
-    "family", ["rns", *(pytest.param(f, marks=pytest.mark.slow) for f in ("dbnet", "lnn"))]
+    "family", ["auto", *(pytest.param(f, marks=pytest.mark.slow) for f in ("dbnet", "lnn"))]
 )
 def test_a_checkpoint_resumes_its_own_fit_and_no_other(run, family):
-    command = (*FIT, "--family", family, "--checkpoint", "saved")
+    command = (*NORMAL, "--family", family, "--checkpoint", "saved")
     assert "resumed" not in run(*command, table=LOANS.to_csv(index=False))[2]
     first = Path("new.json").read_bytes()
     assert "resumed from step " in run(*command)[2]
@@ -118,20 +119,46 @@ def test_a_checkpoint_resumes_its_own_fit_and_no_other(run, family):
 
 
 @pytest.mark.slow
-def test_a_killed_fit_ends_with_the_same_file(run):
-    run(*FIT, table=LOANS.to_csv(index=False))
-    unbroken, rng = Path("new.json").read_bytes(), random.Random(0)
+def test_a_killed_fit_resumes_and_ends_with_the_same_file(run):
+    # The widest network, whose training lasts long enough to be cut short.
+    arguments = (*NORMAL, "--max-rules", "none")
+    run(*arguments, table=LOANS.to_csv(index=False))
+    unbroken = Path("new.json").read_bytes()
     Path("new.json").unlink()
-    command = [sys.executable, "-m", "hardlogic", *FIT, "--checkpoint", "saved"]
-    for stop in (signal.SIGKILL, signal.SIGINT, signal.SIGKILL):
-        before = set(Path("saved").glob("*/*"))
-        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
-            while process.poll() is None and set(Path("saved").glob("*/*")) <= before:
-                time.sleep(0.002)
-            time.sleep(rng.random() * 0.15)
-            process.send_signal(stop)
-    subprocess.run(command, check=True)
+    command = [sys.executable, "-m", "hardlogic", *arguments, "--checkpoint", "saved"]
+
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        # A second save starts only once the first is whole.
+        while process.poll() is None and len(list(Path("saved").glob("*/[0-9]*"))) < 2:
+            time.sleep(0.001)
+        process.kill()
+    assert process.returncode == -signal.SIGKILL
+    assert not Path("new.json").exists()
+
+    def resumed_step():
+        notes = subprocess.run(command, check=True, capture_output=True, text=True).stderr
+        return int(re.search(r"resumed from step (\d+)", notes)[1])
+
+    part_way = resumed_step()
     assert Path("new.json").read_bytes() == unbroken
+    assert 0 < part_way < resumed_step()
+    assert Path("new.json").read_bytes() == unbroken
+
+
+def test_counts_give_the_file_of_the_repeated_rows(run):
+    cells = pd.DataFrame({"a": list("pppqqqrr"), "b": [1, 1, 2, 1, 2, 2, 1, 1], "y": [0, 1] * 4})
+    counts = [9000, 2000, 7000, 4000, 1000, 8000, 5000, 4000]
+    run(*FIT, table=cells.loc[cells.index.repeat(counts)].to_csv(index=False))
+    repeated = Path("new.json").read_bytes()
+    notes = run(*FIT, "--counts", "n", table=cells.assign(n=counts).to_csv(index=False))[2]
+    assert "8 rows that stand for 40,000 cases" in notes
+    assert Path("new.json").read_bytes() == repeated
+    assert load("new.json").n_rules > 1
+
+
+def test_min_coverage(run):
+    run(*FIT, "--min-coverage", "0.2", table=LOANS.to_csv(index=False))
+    assert min(load("new.json").metadata["rule_rows"]) >= 80
 
 
 def test_report(run):

@@ -8,23 +8,17 @@ from sklearn.datasets import load_wine
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import train_test_split
 
-from hardlogic import InputError, RNSClassifier, load
-from hardlogic.learn.dataset import Dataset
-from hardlogic.learn.options import Options
-from hardlogic.learn.rns import learner
-from hardlogic.table.frames import as_table
-from rns_jax import Config
+from hardlogic import InputError, RNSClassifier, RuleClassifier, RuleRegressor, load
 
 from ..random_models import rule_lines
-from ..tables import loans, tic_tac_toe
-
-QUICK = Config(widths=(16,), epochs=5)
+from ..tables import loans
 
 
-def test_a_planted_rule_comes_back_as_it_was_written(tmp_path):
+@pytest.mark.parametrize("estimator", [RNSClassifier(), RuleClassifier(effort="quick")], ids=repr)
+def test_a_planted_rule_comes_back_as_it_was_written(estimator, tmp_path):
     frame, risk = loans()
     untouched = frame.copy()
-    fitted = RNSClassifier().fit(frame, risk)
+    fitted = estimator.fit(frame, risk)
     model = fitted.model_
     rules = {line.split(" +")[0] for line in rule_lines(model)[1:]}
     assert rules == {"income is missing", 'age <= 22 and job = "cook"'}
@@ -38,22 +32,10 @@ def test_a_planted_rule_comes_back_as_it_was_written(tmp_path):
     assert clone(fitted).fit(frame, risk).model_ == model
 
 
-@pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(s, marks=pytest.mark.slow) for s in range(1, 6))]
-)
-def test_tic_tac_toe_is_solved(seed):
-    boards, won = tic_tac_toe()
-    assert len(boards) == 958
-    x, x_test, y, y_test = train_test_split(boards, won, test_size=0.2, random_state=seed)
-    fitted = RNSClassifier(random_state=seed).fit(x, y)
-    assert fitted.score(x_test, y_test) == 1
-    assert fitted.model_.n_rules <= 10
-
-
 @pytest.mark.parametrize("max_rules", ["auto", pytest.param(None, marks=pytest.mark.slow)])
 def test_several_classes_from_an_array(max_rules):
     x, x_test, y, y_test = train_test_split(*load_wine(return_X_y=True), random_state=0)
-    fitted = RNSClassifier(max_rules=max_rules).fit(x, y)
+    fitted = RuleClassifier(max_rules=max_rules).fit(x, y)
     assert fitted.score(x_test, y_test) > 0.9
     assert not hasattr(fitted, "feature_names_in_")
     likeliest = fitted.classes_[fitted.predict_proba(x_test).argmax(axis=1)]
@@ -69,7 +51,7 @@ def test_several_classes_from_an_array(max_rules):
     ],
 )
 def test_budgets(options, rules, literals):
-    model = RNSClassifier(config=QUICK, **options).fit(*loans()).model_
+    model = RuleClassifier(effort="quick", **options).fit(*loans()).model_
     assert 1 <= model.n_rules <= rules
     assert model.n_literals <= literals
 
@@ -81,25 +63,10 @@ def test_constant_columns_give_the_class_shares(options):
     np.testing.assert_allclose(fitted.predict_proba([[1, "x"]]), [[0.75, 0.25]], atol=0.01)
 
 
-def test_a_large_table_trains_one_network_and_not_on_the_held_out_rows(monkeypatch):
-    monkeypatch.setattr("hardlogic.learn.proposals._PLENTY", 0)
-    seen, train = [], learner.train_network
-    monkeypatch.setattr(learner, "train_network", lambda d, *a: seen.append(d) or train(d, *a))
-    labels = np.random.default_rng(0).integers(2, size=100)
-    data = Dataset.of(as_table({"x": np.arange(100)}), "y", (0, 1), labels)
-    options = Options(config=QUICK)
-    fit = learner.RNSLearner(data, options)
-    assert fit.estimate()["rows"] + seen[0].n_rows == 100
-    model = fit.model()
-    assert len(seen) == 1
-    assert model.metadata["rows"] == 100
-    assert model == learner.RNSLearner(data, options).model()
-
-
 def test_a_large_table_is_searched_on_a_sample_and_counted_whole(monkeypatch):
-    monkeypatch.setattr("hardlogic.learn.learner._SEARCH_ROWS", 400)
+    monkeypatch.setattr("hardlogic.learn.fit._SEARCH_ROWS", 400)
     frame, risk = loans(3000)
-    fitted = RNSClassifier(config=QUICK).fit(frame, risk)
+    fitted = RuleClassifier(effort="quick").fit(frame, risk)
     assert fitted.score(frame, risk) == 1
     counts = fitted.model_.circuit.evaluate(frame).sum(axis=0)
     assert fitted.model_.metadata["rule_rows"] == counts.tolist()
@@ -119,6 +86,10 @@ def test_a_large_table_is_searched_on_a_sample_and_counted_whole(monkeypatch):
         ({"positive": "c"}, list("abcb"), "needs two classes"),
         ({"max_rules": 0}, list("abab"), "max_rules"),
         ({"max_literals": 2.5}, list("abab"), "max_literals"),
+        ({"min_coverage": 5}, list("abab"), "min_coverage must be a share"),
+        ({"column_types": {"x": "text"}}, list("abab"), 'type of "x" must be one of'),
+        ({"column_types": {"z": "number"}}, list("abab"), 'no column "z"'),
+        ({"class_weight": "even"}, list("abab"), "class_weight must be"),
         ({"random_state": -1}, list("abab"), "seed"),
         ({"config": "best"}, list("abab"), "config"),
         ({"compact": False, "max_rules": 3}, list("abab"), "cannot obey a budget"),
@@ -132,3 +103,31 @@ def test_bad_input_is_named(options, labels, message):
 def test_predicting_before_fitting():
     with pytest.raises(NotFittedError):
         RNSClassifier().predict([[1]])
+
+
+def test_column_types_overrule_the_cells():
+    table = {"zip": [2116, 5000, 9001] * 20, "leak": [0, 1, 0] * 20}
+    types = {"zip": "category", "leak": "ignored"}
+    fitted = RuleClassifier(effort="quick", column_types=types).fit(table, [0, 1, 0] * 20)
+    assert str(fitted.model_.circuit).strip() == 'zip = "5000"'
+
+
+@pytest.mark.parametrize(
+    "options", [{"positive": "bad"}, {"positive": "good"}, {"tune": {"bad": 9}}]
+)
+def test_the_decision_function_is_the_log_odds_of_the_second_class(options):
+    frame, risk = loans(noise=0.2)
+    fitted = RuleClassifier(effort="quick", **options).fit(frame, risk)
+    scores, chances = fitted.decision_function(frame), fitted.predict_proba(frame)
+    assert (fitted.classes_[1 * (scores > 0)] == fitted.predict(frame)).all()
+    shift = np.log(9) * ("tune" in options)
+    np.testing.assert_allclose(
+        scores + shift, np.log(chances[:, 1] / chances[:, 0]), atol=0.05 * bool(shift) + 1e-9
+    )
+
+
+def test_importances_follow_each_columns_share_of_the_spread():
+    x = np.random.default_rng(0).random((2000, 3)) < [0.5, 0.5, 0.1]
+    importances = RuleRegressor(effort="quick").fit(x, x @ [3.0, 0, 5]).feature_importances_
+    np.testing.assert_allclose(importances, [0.5, 0, 0.5], atol=0.02)
+    assert not hasattr(RuleRegressor(), "feature_importances_")

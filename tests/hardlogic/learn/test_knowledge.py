@@ -5,20 +5,16 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from hardlogic import DataWarning, InputError, Knowledge, RNSClassifier
-from hardlogic.learn.compaction import compact
-from hardlogic.learn.dataset import Dataset
-from hardlogic.learn.options import Budget
-from hardlogic.learn.points import rounded_model
-from hardlogic.learn.recoding import Recoding
-from hardlogic.model.circuit import Builder
-from hardlogic.table.conditions import Compare, Missing, OneOf
+from hardlogic import DataWarning, InputError, Knowledge, RNSClassifier, RuleClassifier
+from hardlogic.learn.data.bins import bin_columns
+from hardlogic.learn.data.dataset import Dataset
+from hardlogic.learn.points.rounding import rounded_model
+from hardlogic.learn.search.constraints import Constraints
+from hardlogic.learn.search.path import finish, search
+from hardlogic.table.conditions import Compare, OneOf
 from hardlogic.table.frames import as_table
-from rns_jax import Config
 
 from ..random_models import COLUMNS, TABLE, random_model, rule_lines, text_model
-
-QUICK = Config(widths=(32,), epochs=10, batch_size=100, bounds=4)
 
 
 def applicants(rows=1500):
@@ -36,11 +32,11 @@ def applicants(rows=1500):
 
 
 def fit(knowledge, **options):
-    learner = RNSClassifier(knowledge=knowledge, config=QUICK, positive="yes", **options)
+    options = {"effort": "quick" if options.get("compact", True) else "normal"} | options
+    learner = RuleClassifier(knowledge=knowledge, positive="yes", **options)
     return learner.fit(*applicants()).model_
 
 
-@pytest.mark.slow
 def test_a_declared_trend_is_proved_where_the_free_model_is_refuted():
     assert fit(None).prove("increasing age").status == "refuted"
     model = fit(Knowledge(increasing=["age", "debt"], decreasing="smoker", codes={"debt": [-7]}))
@@ -57,8 +53,9 @@ def test_trends_hold_whatever_rules_are_proposed(seed):
     labels = (truth[:, 0] ^ truth[:, 1] ^ (np.array(TABLE["x"], float) > 1)).astype(int)
     values = {column.name: column.read(table) for column in COLUMNS[:4]}
     trends = {"x": -1, "2 fast": 1, "and": 1}
-    data = Dataset("y", (0, 1), 1, labels, COLUMNS, values, trends=trends)
-    model = rounded_model(data, *compact(data, proposals, Budget(6)))
+    data = Dataset("y", (0, 1), 1, labels, COLUMNS, values)
+    path = search(data, bin_columns(data), Constraints(rules=6, monotonic=trends), [proposals])
+    model = rounded_model(data, *finish(path.objective, path.state, data))
     assert all(map(model.prove, ["decreasing x", "increasing `2 fast`", "increasing `and`"]))
 
 
@@ -72,36 +69,27 @@ def test_kept_rules_stay_and_starting_ones_may_go():
     assert "29 < age <= 55" in rules
 
 
-@pytest.mark.slow
 def test_a_starting_rule_that_no_search_would_find_is_used():
     frame = pd.DataFrame(np.random.default_rng(0).random((1500, 8)) < 0.5, columns=list("abcdefgh"))
     labels, rule = frame.sum(axis=1) % 2, f"parity({', '.join(f'{c} = true' for c in frame)})"
-    learner = RNSClassifier(knowledge=Knowledge(start=rule), config=QUICK, max_rules=3)
+    learner = RNSClassifier(knowledge=Knowledge(start=rule), max_rules=3)
     assert learner.fit(frame, labels).score(frame, labels) == 1
 
 
-def test_only_the_given_cuts_are_used():
-    model = fit(
-        Knowledge(cuts={"age": [25, 29.5, 55.5, 1000]}, codes={"debt": [-7]}), max_literals=5
-    )
+def test_the_most_accurate_model_keeps_rules_too():
+    model = fit(Knowledge(keep="age > 500"), max_rules=None)
+    assert "age > 500" in str(model.circuit).splitlines()
+    assert model.n_rules > 30
+
+
+@pytest.mark.parametrize("effort", ["quick", "normal"])
+def test_only_the_given_cuts_are_used(effort):
+    knowledge = Knowledge(cuts={"age": [25, 29.5, 55.5, 1000]}, codes={"debt": [-7]})
+    model = fit(knowledge, max_literals=5, effort=effort)
     bounds = {n.value for n in model.circuit.nodes if isinstance(n, Compare) and n.column == "age"}
     assert bounds == {29.5, 55.5}
     assert OneOf("debt", (-7,)) in model.circuit.nodes
     assert model.n_literals <= 5
-
-
-def test_recoded_conditions_come_back_with_the_same_truth():
-    table, given = as_table(TABLE), random_model(1).circuit
-    values = {column.name: column.read(table) for column in COLUMNS[:4]}
-    data = Dataset("y", (0, 1), 1, np.zeros(table.n_rows), COLUMNS, values, cuts={"x": (0.1, 3)})
-    recoding = Recoding(data, given)
-    builder = Builder(recoding.data.columns)
-    tests = [Compare("x", op, at / 2) for op in (">", ">=", "<", "<=") for at in range(-2, 7)]
-    for name in recoding.data.values:
-        tests += [Missing(name), *(OneOf(name, (v,)) for v in builder.columns[name].choices)]
-    circuit = builder.finish([builder.condition(test) for test in tests])
-    expected = circuit.truth(recoding.data.values, data.n_rows)
-    assert np.array_equal(recoding.restore(circuit).truth(values, data.n_rows), expected)
 
 
 def test_refit_gives_edited_rules_the_points_of_a_logistic_regression():

@@ -1,18 +1,16 @@
 from itertools import product
 
 import numpy as np
-import pandas as pd
 import pytest
 
-import lnn
-from hardlogic import Model
+from hardlogic import LukasiewiczClassifier, Model
 from hardlogic._errors import InputError
-from hardlogic.learn.lukasiewicz import learner
-from hardlogic.learn.lukasiewicz.estimator import LukasiewiczClassifier
+from hardlogic.estimators.formulas import formulas_of
 
+from ..random_models import text_model
+from ..tables import MONKS as SPACE
 from ..tables import loans
 
-SPACE = pd.DataFrame(product("abc", "abc", "ab", "abc", "abcd", "ab"), columns=list("uvwxyz"))
 SEEN = np.random.default_rng(0).permutation(len(SPACE))[:200]
 EXACTLY_TWO = (SPACE == "a").sum(axis=1) == 2
 
@@ -39,6 +37,13 @@ def test_formulas_are_the_models_rules(exactly_two):
     assert np.array_equal(truth, exactly_two.model_.circuit.evaluate(SPACE))
 
 
+def test_a_parity_has_a_formula_too():
+    (formula,) = formulas_of(text_model("parity(age > 1, age > 2, age > 3) +1").circuit)
+    for bits in product([0, 1], repeat=3):
+        values = {f"age > {at}": bit for at, bit in enumerate(bits, 1)}
+        assert formula.evaluate(values) == sum(bits) % 2
+
+
 def test_the_seed_decides_the_model(exactly_two):
     again, other = fitted(EXACTLY_TWO).model_, fitted(EXACTLY_TWO, random_state=1).model_
     assert (again, again.metadata) == (exactly_two.model_, exactly_two.model_.metadata)
@@ -47,12 +52,6 @@ def test_the_seed_decides_the_model(exactly_two):
 
 def test_the_crystallized_network_alone_learns_the_concept():
     assert (fitted(EXACTLY_TWO, compact=False).predict(SPACE) == EXACTLY_TWO).all()
-
-
-def test_no_rule_comes_from_anywhere_but_the_network(monkeypatch):
-    empty = lnn.Layer(np.zeros((1, 15)), np.zeros(1))
-    monkeypatch.setattr(learner, "gradual_networks", lambda *_: ([empty], []))
-    assert fitted(SPACE.u == "a").model_.n_rules == 0
 
 
 @pytest.mark.parametrize(("rules", "literals"), [(1, None), (None, 1), (2, 4)])

@@ -1,8 +1,8 @@
 """Weights, tuning, limits, paths, regression and learning in parts."""
 
 import pickle
+from functools import partial
 
-import jax
 import numpy as np
 import pytest
 from sklearn.metrics import f1_score
@@ -14,11 +14,13 @@ from hardlogic import (
     LukasiewiczClassifier,
     Model,
     RNSClassifier,
-    RNSRegressor,
+    RuleClassifier,
+    RuleRegressor,
 )
 
 from ..tables import loans
 
+Quick = partial(RuleClassifier, effort="quick")
 FAMILIES = [
     RNSClassifier,
     *(pytest.param(f, marks=pytest.mark.slow) for f in (DBNetClassifier, LukasiewiczClassifier)),
@@ -39,14 +41,12 @@ def test_weights_decide_between_two_stories(family):
 
 
 def test_class_weights_shift_the_probabilities():
-    chances = RNSClassifier(max_rules=5, class_weight="balanced").fit(X, Y).predict_proba(X)[:, 1]
+    chances = Quick(max_rules=5, class_weight="balanced").fit(X, Y).predict_proba(X)[:, 1]
     assert (chances[Y].mean() + chances[~Y].mean()) / 2 == pytest.approx(0.5, abs=0.02)
 
 
 def test_tuning_moves_the_decision_and_leaves_calibrated_probabilities_alone():
-    plain, f1, costly = (
-        RNSClassifier(max_rules=9, tune=t).fit(X, Y) for t in (None, "f1", {True: 9})
-    )
+    plain, f1, costly = (Quick(max_rules=9, tune=t).fit(X, Y) for t in (None, "f1", {True: 9}))
     chances = plain.predict_proba(X)[:, 1]
     assert abs(chances - CHANCE).mean() < 0.04
     assert chances.mean() == pytest.approx(Y.mean(), abs=0.005)
@@ -64,7 +64,8 @@ def test_tuning_moves_the_decision_and_leaves_calibrated_probabilities_alone():
     ("family", "max_rules"),
     [
         (RNSClassifier, "auto"),
-        (RNSClassifier, None),
+        (Quick, None),
+        pytest.param(RNSClassifier, None, marks=pytest.mark.slow),
         pytest.param(LukasiewiczClassifier, "auto", marks=pytest.mark.slow),
     ],
 )
@@ -90,8 +91,17 @@ def test_every_family_takes_knowledge(family):
     assert model.prove("increasing age")
 
 
+def test_a_path_can_be_taken_from_the_most_accurate_model():
+    x = X[:600, :2].round()
+    fitted = Quick(max_rules=None, path=True).fit(x, Y[:600])
+    sizes = [model.n_rules for model in fitted.path_]
+    assert sizes == sorted(set(sizes))
+    assert sizes[:3] == [1, 2, 3]
+    assert fitted.path_[-1] is fitted.model_
+
+
 def test_a_path_rises_from_one_rule_to_the_model():
-    fitted = RNSClassifier(max_rules=6, path=True).fit(X, Y)
+    fitted = Quick(max_rules=6, path=True).fit(X, Y)
     assert [model.n_rules for model in fitted.path_] == [1, 2, 3, 4, 5, 6]
     assert fitted.path_[-1] is fitted.model_
     errors = [abs(model.predict_proba(X)[:, 1] - CHANCE).mean() for model in fitted.path_]
@@ -105,7 +115,7 @@ def test_a_regression_comes_back_in_the_targets_units(unit, origin):
     frame, _ = loans()
     truth = 5 + 3 * (frame.age > 22) - 2 * ((frame.job == "cook") & frame.owner)
     y = origin + unit * (truth + np.random.default_rng(0).normal(0, 0.1, len(frame)))
-    fitted = RNSRegressor().fit(frame, y)
+    fitted = RuleRegressor(effort="quick").fit(frame, y)
     assert fitted.model_.n_literals <= 4
     np.testing.assert_allclose((fitted.predict(frame) - origin) / unit, truth, atol=0.06)
     np.testing.assert_allclose(
@@ -116,7 +126,7 @@ def test_a_regression_comes_back_in_the_targets_units(unit, origin):
 def test_partial_fit_learns_what_no_one_part_shows():
     frame, risk = loans(800)
     order = np.argsort(frame.income.isna().to_numpy(), kind="stable")[::-1]
-    fitted = RNSClassifier()
+    fitted = Quick()
     for rows in np.array_split(order, 10):
         fitted.partial_fit(frame.iloc[rows], risk.iloc[rows], classes=["bad", "good"])
         fitted = pickle.loads(pickle.dumps(fitted))
@@ -139,20 +149,4 @@ def test_partial_fit_learns_what_no_one_part_shows():
 )
 def test_bad_options_are_named(options, message):
     with pytest.raises(InputError, match=message):
-        RNSClassifier(**options).fit(*loans())
-
-
-def test_another_fold_or_seed_compiles_nothing(caplog):
-    RNSClassifier().fit(*loans(400))
-    with jax.log_compiles():
-        RNSClassifier(random_state=1).fit(*loans(371, seed=1))
-        jax.jit(lambda x: x + 1)(1)
-    assert sum("Finished XLA compilation" in message for message in caplog.messages) == 1
-
-
-@pytest.mark.parametrize("rows", [400, pytest.param(6000, marks=pytest.mark.slow)])
-def test_sharp_thresholds_are_found_between_the_quantiles(rows):
-    x = np.random.default_rng(0).uniform(0, 100, (rows, 3))
-    y = (x[:, 0] > 37) & (x[:, 1] <= 83)
-    fitted = RNSClassifier().fit(x, y)
-    assert (fitted.score(x, y), fitted.model_.n_literals) == (1, 2)
+        Quick(**options).fit(*loans())

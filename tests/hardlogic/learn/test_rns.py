@@ -1,26 +1,47 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from hardlogic import Model, RNSClassifier, train
-from hardlogic.learn.dataset import Dataset
-from hardlogic.learn.options import Options
-from hardlogic.learn.rns import network as rns
-from hardlogic.model.circuit import Builder
-from hardlogic.table.frames import as_table
-from rns_jax import PAPER, Config
+from hardlogic.learn.families import proposals
+from rns_jax import PAPER, RNS, Config
 
 from ..tables import awkward_rows, loans
 
 SMALL = Config(widths=(24,), bounds=5, epochs=30, batch_size=64)
 FRAME, RISK = loans(noise=0.1)
-DATA = Dataset.of(as_table(FRAME), "risk", ("bad", "good"), (RISK == "good").to_numpy(int))
 
 
-def network_input(network, table):
-    builder = Builder(network.columns)
-    return 2 * builder.finish(list(map(builder.condition, network.conditions))).evaluate(table) - 1
+@pytest.fixture
+def whole(monkeypatch):
+    """Fit with `compact=False`, and also give what was trained and how it was lowered."""
+    seen, run, lower = SimpleNamespace(), train.run, proposals._lower
+
+    def watch_run(algorithm, batch, **options):
+        seen.batch, seen.variables = (
+            batch,
+            (result := run(algorithm, batch, **options)).state.params,
+        )
+        return result
+
+    def watch_lower(proposal, task):
+        seen.task, seen.head, seen.circuit = (
+            task,
+            proposal.head,
+            (low := lower(proposal, task)).circuit,
+        )
+        return low
+
+    def fit(config, **options):
+        seen.model = RNSClassifier(config=config, compact=False, **options).fit(FRAME, RISK).model_
+        seen.net = RNS(2, config)
+        return seen
+
+    monkeypatch.setattr(train, "run", watch_run)
+    monkeypatch.setattr(proposals, "_lower", watch_lower)
+    return fit
 
 
 @pytest.mark.parametrize(
@@ -35,46 +56,33 @@ def network_input(network, table):
         pytest.param(replace(SMALL, widths=(24, 12), binning="entropy"), marks=pytest.mark.slow),
     ],
 )
-def test_a_trained_network_agrees_with_its_simplified_circuit(config):
-    network = rns.train_network(DATA, Options(config=config))
-    circuit = network.circuit()
-    for table in (FRAME, awkward_rows(network.columns, network.conditions)):
-        x = network_input(network, table)
-        rules = network.net.apply(network.variables, x, method="rules") > 0
+def test_a_trained_network_agrees_with_its_simplified_circuit(config, whole):
+    seen = whole(config)
+    inputs = seen.task.inputs
+    for table in (FRAME, awkward_rows(inputs.columns, inputs.nodes)):
+        x = 2 * inputs.evaluate(table) - 1
+        rules = seen.net.apply(seen.variables, x, method="rules") > 0
         assert rules.std(axis=0).mean() > 0.05
-        np.testing.assert_array_equal(circuit.evaluate(table), rules)
-        scores = network.head()[0] + circuit.evaluate(table) @ network.head()[1:]
-        np.testing.assert_allclose(scores, network.net.apply(network.variables, x), atol=1e-4)
+        np.testing.assert_array_equal(seen.circuit.evaluate(table), rules)
+        scores = seen.head[0] + seen.circuit.evaluate(table) @ seen.head[1:]
+        np.testing.assert_allclose(scores, seen.net.apply(seen.variables, x), atol=1e-4)
 
 
 @pytest.mark.slow
-def test_autoint_bounds_become_conditions_that_split_the_rows_alike(monkeypatch):
-    runs, run = [], train.run
-
-    def recorded(algorithm, batch, **options):
-        runs.append((batch, run(algorithm, batch, **options)))
-        return runs[-1][1]
-
-    monkeypatch.setattr(train, "run", recorded)
-    config = replace(SMALL, binning="auto", local_bounds=False, learning_rate=0.03)
-    network = rns.train_network(DATA, Options(config=config))
-    (packed, _, numbers), result = runs[0]
-    x = (
-        2.0 * np.unpackbits(packed, axis=1, count=len(network.conditions) - 2 * 2 * SMALL.bounds)
-        - 1
-    )
-    trained = network.net.apply(result.state.params, x, numbers, method="rules") > 0
-    np.testing.assert_array_equal(network.circuit().evaluate(FRAME), trained)
+def test_autoint_bounds_become_conditions_that_split_the_rows_alike(whole):
+    seen = whole(replace(SMALL, binning="auto", local_bounds=False, learning_rate=0.03))
+    packed, _, numbers = seen.batch
+    x = 2.0 * np.unpackbits(packed, axis=1, count=seen.task.shape[1] - 2 * 2 * SMALL.bounds) - 1
+    trained = seen.net.apply(seen.variables, x, numbers, method="rules") > 0
+    np.testing.assert_array_equal(replace(seen.task, inputs=seen.circuit).bits, trained)
 
 
 @pytest.mark.parametrize("positive", ["bad", "good"])
-def test_without_compaction_the_model_is_the_network(positive):
-    network = rns.train_network(DATA, Options(config=SMALL))
-    scores = np.exp(network.net.apply(network.variables, network_input(network, FRAME)))
-    model = RNSClassifier(config=SMALL, compact=False, positive=positive).fit(FRAME, RISK).model_
-    np.testing.assert_allclose(
-        model.predict_proba(FRAME)[:, 0], scores[:, 0] / scores.sum(1), atol=0.06
-    )
+def test_without_compaction_the_model_is_the_network(positive, whole):
+    seen = whole(SMALL, positive=positive)
+    odds = np.exp(seen.net.apply(seen.variables, 2 * seen.task.inputs.evaluate(FRAME) - 1))
+    chances = seen.model.predict_proba(FRAME)[:, 0]
+    np.testing.assert_allclose(chances, odds[:, 0] / odds.sum(axis=1), atol=0.06)
 
 
 @pytest.mark.parametrize("options", [{}, {"compact": False}, {"max_rules": None}])

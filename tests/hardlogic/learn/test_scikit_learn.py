@@ -1,4 +1,5 @@
 import pickle
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -12,21 +13,36 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from hardlogic import DBNetClassifier, LukasiewiczClassifier, RNSClassifier, RNSRegressor
+from hardlogic import (
+    DBNetClassifier,
+    LukasiewiczClassifier,
+    RNSClassifier,
+    RNSRegressor,
+    RuleClassifier,
+    RuleRegressor,
+)
 
 from ..tables import loans
 
 FRAME, RISK = loans()
+Quick = partial(RuleClassifier, effort="quick")
 
 
 def weights_are_not_repeats(estimator):
     checks = (f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse"))
-    return dict.fromkeys(checks, "a minibatch learner draws other batches")
+    return dict.fromkeys(checks, "only counts, and not weights, are evidence")
 
 
 @pytest.mark.slow
 @parametrize_with_checks(
-    [RNSClassifier(), RNSRegressor(), DBNetClassifier(), LukasiewiczClassifier()],
+    [
+        Quick(),
+        RuleRegressor(effort="quick"),
+        RNSClassifier(),
+        RNSRegressor(),
+        DBNetClassifier(),
+        LukasiewiczClassifier(),
+    ],
     expected_failed_checks=weights_are_not_repeats,
 )
 def test_estimator_checks(estimator, check):
@@ -34,25 +50,25 @@ def test_estimator_checks(estimator, check):
 
 
 def test_every_kind_of_frame_gives_the_same_model():
-    model = RNSClassifier().fit(FRAME, RISK).model_
+    model = Quick().fit(FRAME, RISK).model_
     for table in (pl.from_pandas(FRAME), pa.Table.from_pandas(FRAME)):
-        assert RNSClassifier().fit(table, RISK).model_ == model
-    assert RNSClassifier().fit(FRAME.assign(risk=RISK), "risk").model_ == model
+        assert Quick().fit(table, RISK).model_ == model
+    assert Quick().fit(FRAME.assign(risk=RISK), "risk").model_ == model
 
 
 @pytest.mark.slow
 def test_a_sparse_matrix_gives_its_dense_twins_model_and_is_not_changed():
     x = sparse.random_array((300, 260), density=0.1, rng=0, format="csr")
     y, before = x[:, [255]].toarray()[:, 0] > 0, x.copy()
-    fitted = RNSClassifier(max_rules=2).fit(x, y)
-    assert fitted.model_ == RNSClassifier(max_rules=2).fit(x.toarray(), y).model_
+    fitted = Quick(max_rules=2).fit(x, y)
+    assert fitted.model_ == Quick(max_rules=2).fit(x.toarray(), y).model_
     assert (fitted.predict(x) == y).all()
     assert (x != before).nnz == 0
 
 
 def test_pipelines_ensembles_clone_and_pickle():
     x = FRAME[["age", "income"]].to_numpy()
-    y, one = x[:, 0] > 22, RNSClassifier(max_rules=2)
+    y, one = x[:, 0] > 22, Quick(max_rules=2)
     for whole in (
         make_pipeline(SimpleImputer(), one),
         BaggingClassifier(one, n_estimators=2, random_state=0),
@@ -63,6 +79,6 @@ def test_pipelines_ensembles_clone_and_pickle():
 
 @pytest.mark.slow
 def test_grid_search_in_two_processes():
-    search = GridSearchCV(RNSClassifier(), {"max_literals": [1, 4]}, cv=2, n_jobs=2)
+    search = GridSearchCV(Quick(), {"max_literals": [1, 4]}, cv=2, n_jobs=2)
     assert search.fit(FRAME, RISK).best_params_ == {"max_literals": 4}
     assert np.all(search.predict(FRAME) == RISK)

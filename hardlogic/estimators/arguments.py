@@ -1,0 +1,77 @@
+"""An estimator's X, y and sample weights, checked. Some messages are worded as scikit-learn's own
+checks expect."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.validation import column_or_1d
+
+from .._errors import InputError, excerpt, listing, note
+from ..learn.data.examples import Examples, read_counts, read_examples, read_weights
+from ..table.cells import Table, as_words
+from ..table.frames import as_table
+from ..table.labels import Label, target_numbers
+from ..table.layout import Expected
+from ..table.series import as_cells
+
+
+def check_examples(
+    X: Any, y: Any, sample_weight: Any, counts: Any, estimator: str, regress: bool
+) -> Examples:
+    if y is None:
+        raise InputError(f"{estimator} requires y to be passed, but the target y is None")
+    table = as_table(X, expect=Expected(target=y) if isinstance(y, str) else None)
+    if not table.names:
+        shape = f"({table.n_rows}, 0)"
+        raise InputError(f"X has 0 feature(s) (shape={shape}) while a minimum of 1 is required.")
+    if isinstance(y, str):
+        given, classes = read_examples(table, y, regress, sample_weight, counts)
+        return given if regress else given._replace(y=np.array(classes)[given.y])
+    amounts = read_weights(table, sample_weight), read_counts(table, counts)
+    given = Examples(table, *_labels(table, y, regress), *amounts)
+    return given.drop_columns(sample_weight, counts).drop_weightless()
+
+
+def class_labels(y: np.ndarray, classes: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    """The classes, sorted, and each row's position among them."""
+    try:
+        found, positions = np.unique(y, return_inverse=True)
+    except TypeError:
+        raise InputError("y mixes text and numbers; use one type for all labels") from None
+    if found.dtype.kind == "f" and type_of_target(found) == "continuous":
+        raise InputError("y is continuous, but a classifier needs classes; use RuleRegressor")
+    if classes is None:
+        return found, positions
+    known = classes.tolist()
+    if unknown := [label for label in found.tolist() if label not in known]:
+        raise InputError(f"y has {listing(unknown)}, but the classes are {listing(known)}")
+    return classes, np.array([known.index(label) for label in found.tolist()])[positions]
+
+
+def plain(classes: np.ndarray) -> tuple[Label, ...]:
+    return tuple(label.item() if isinstance(label, np.generic) else label for label in classes)
+
+
+def _labels(table: Table, y: Any, regress: bool) -> tuple[str, np.ndarray]:
+    """The target's name, and its values."""
+    name, labels = getattr(y, "name", None), column_or_1d(y, warn=True)
+    if len(labels) != table.n_rows or not table.n_rows:
+        raise InputError(
+            f"X has {table.n_rows:,} rows and y {len(labels):,}; each row needs one label"
+        )
+    cells = as_cells(y if isinstance(y, list | tuple) and np.ndim(y) == 1 else labels)
+    if "" in (words := as_words(cells)).counts():
+        raise InputError(
+            f"y is missing in row {words.first_row('')} (from 0), as None or NaN; drop such rows"
+        )
+    if labels.dtype.kind == "f" and np.isinf(labels).any():
+        raise InputError("y contains infinity; drop such rows")
+    if isinstance(name, str) and name in table.names:
+        note(f"X has a column with the target's name, {excerpt(name)}; did you mean to drop it?")
+    target = name if isinstance(name, str) and name else "target" if regress else "class"
+    if regress and np.isnan(labels := target_numbers(as_table({target: cells}), target)).any():
+        raise InputError(
+            f"y is missing in row {np.isnan(labels).argmax()} (from 0); drop such rows"
+        )
+    return target, labels

@@ -1,0 +1,258 @@
+"""What the scikit-learn estimators of all families share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from .._disk import PathLike
+from .._errors import InputError, excerpt, listing, note
+from .._knowledge import Knowledge
+from ..learn.data.dataset import Dataset
+from ..learn.data.examples import Examples
+from ..learn.data.reservoir import Reservoir
+from ..learn.fit import fit
+from ..learn.options import Options
+from ..learn.points.decision import tune_decision
+from ..learn.refit import refit_points
+from ..model.quality import column_importances
+from ..table.frames import as_table, has_names
+from ..table.labels import Label
+from .arguments import check_examples, class_labels, plain
+
+
+# scikit-learn finds the parameters in the signature that this writes, and prints them itself.
+@dataclass(kw_only=True, eq=False, repr=False)
+class Estimator(BaseEstimator, ABC):
+    """`RuleClassifier` describes the parameters. Each estimator adds its own."""
+
+    max_rules: int | Literal["auto"] | None = "auto"
+    max_literals: int | None = None
+    max_rule_length: int | None = None
+    min_coverage: float | None = None
+    time_limit: float | None = None
+    knowledge: Knowledge | None = None
+    column_types: Mapping[str, str] | None = None
+    path: bool = False
+    estimate: bool = False
+    compact: bool = True
+    checkpoint: PathLike | None = None
+    random_state: int | np.random.RandomState | None = 0
+    verbose: bool = False
+
+    @abstractmethod
+    def _own_options(self) -> dict[str, Any]:
+        """The fields of `Options` that are not shared."""
+
+    @abstractmethod
+    def _dataset(self, given: Examples, classes: Any = None) -> Dataset: ...
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, counts: Any = None) -> Self:
+        """Learn from a table.
+
+        Args:
+            X: A data frame, a mapping of columns, an array, a sparse matrix or a file's path.
+            y: One value for each row, or the name of a column of `X`.
+            sample_weight: How much each row matters, or the name of a column of `X`. Only their
+                ratios count. A row of weight 0 is left out.
+            counts: How many cases each row stands for, or the name of a column of `X`. The model
+                is that of a table in which each row is repeated so often.
+
+        Returns:
+            The estimator.
+        """
+        self._forget()
+        given = check_examples(X, y, sample_weight, counts, type(self).__name__, self._regresses)
+        self._learn(self._dataset(given), has_names(X))
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """What `model_` predicts for each row of a table, `(rows,)`."""
+        table = self._table(X)
+        return self.model_.predict(table)
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        """Each column's share in the spread of the points over the training rows, `(columns,)`.
+
+        A rule's part is the standard deviation of its points, divided among its conditions. The
+        shares add up to 1, unless there are no rules.
+        """
+        check_is_fitted(self)
+        return column_importances(self.model_)
+
+    def rule_table(self, X: Any = None, y: Any = None) -> Any:
+        """See `Model.rule_table`."""
+        check_is_fitted(self)
+        return self.model_.rule_table(None if X is None else self._table(X), y)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "model_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
+        return tags
+
+    @property
+    def _regresses(self) -> bool:
+        return isinstance(self, RegressorMixin)
+
+    def _forget(self) -> None:
+        for name in ("model_", "path_", "estimate_", "feature_names_in_", "_reservoir"):
+            if hasattr(self, name):
+                delattr(self, name)
+
+    def _learn(self, data: Dataset, named: bool) -> None:
+        model, path, estimate = fit(data, self._options())
+        if self.path:
+            self.path_ = path
+        if self.estimate:
+            self.estimate_ = estimate
+        self.model_, self.n_features_in_ = model, len(data.columns)
+        if named:
+            self.feature_names_in_ = np.array([column.name for column in data.columns], object)
+
+    def _partial_fit(self, X: Any, y: Any, sample_weight: Any, classes: Any) -> Self:
+        first = not hasattr(self, "_reservoir")
+        table = X if first else self._table(X)
+        given = check_examples(table, y, sample_weight, None, type(self).__name__, self._regresses)
+        if first:
+            if hasattr(self, "model_"):
+                note("fit keeps no rows, so partial_fit starts afresh; use it for every part")
+            self._forget()
+            reservoir, self._learned_at = Reservoir(np.random.default_rng(self._seed())), 0
+        else:
+            reservoir = self._reservoir
+            names = [column.name for column in self.model_.circuit.columns]
+            given = given._replace(table=given.table.only(names))
+        # A copy, so that rows which turn out to be unusable are not kept.
+        reservoir = copy(reservoir)
+        reservoir.add(given.table, given.y, given.weights)
+        table, (labels, weights) = reservoir.sample()
+        data = self._dataset(
+            Examples(table, given.target, labels, weights, np.ones(len(labels), int)), classes
+        )
+        if reservoir.seen >= 2 * self._learned_at:
+            self._learn(data, has_names(X) if first else False)
+            self._learned_at = reservoir.seen
+        else:
+            values = {name: c.read(table) for name, c in self.model_.circuit.tested.items()}
+            data = replace(data, values=values, positive=self.model_.positive)
+            model = refit_points(self.model_, data, self.model_.metadata.get("ridge"))
+            model = tune_decision(model, data.normalise(), self._options().tune)
+            self.model_ = replace(model, metadata=self.model_.metadata | model.metadata)
+        self._reservoir: Reservoir = reservoir
+        return self
+
+    def _table(self, X: Any) -> Any:
+        check_is_fitted(self)
+        if has_names(X) and (hasattr(self, "feature_names_in_") or not hasattr(X, "columns")):
+            return X
+        table = as_table(X)
+        if len(table.names) != self.n_features_in_:
+            raise InputError(
+                f"X has {len(table.names)} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input"
+            )
+        return replace(table, names=tuple(column.name for column in self.model_.circuit.columns))
+
+    def _seed(self) -> Any:
+        seed = self.random_state
+        if seed is None or isinstance(seed, np.random.RandomState):
+            return int(check_random_state(seed).randint(2**31 - 1))
+        return seed
+
+    def _options(self) -> Options:
+        limits = ("max_rules", "max_literals", "max_rule_length", "min_coverage", "time_limit")
+        same = {name: getattr(self, name) for name in (*limits, "compact", "path", "estimate")}
+        return Options(
+            **same | self._own_options(),
+            knowledge=Knowledge() if self.knowledge is None else self.knowledge,
+            tune=getattr(self, "tune", None),
+            checkpoint=None if self.checkpoint is None else Path(self.checkpoint),
+            seed=self._seed(),
+            progress=self.verbose,
+        )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Classifier(ClassifierMixin, Estimator):
+    positive: Label | None = None
+    class_weight: Mapping[Any, float] | Literal["balanced"] | None = None
+    tune: Literal["f1"] | Mapping[Any, float] | None = None
+
+    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
+        """Learn from one more part of a table. The first call needs all the `classes`.
+
+        The estimator keeps an even sample of up to 200,000 of the rows so far. Each call fits the
+        points to it, and the rules are learned anew whenever the number of rows has doubled.
+        """
+        if hasattr(self, "model_"):
+            if classes is not None and not np.array_equal(np.unique(classes), self.classes_):
+                raise InputError("classes is not the same as on the first call of partial_fit")
+            classes = self.classes_
+        elif classes is None:
+            raise InputError("classes must be passed on the first call to partial_fit")
+        return self._partial_fit(X, y, sample_weight, np.unique(classes))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The class of each row of a table, `(rows,)`."""
+        return super().predict(X).astype(self.classes_.dtype)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Probabilities, `(rows, classes)`, in the order of `classes_`."""
+        table = self._table(X)
+        return self.model_.predict_proba(table)
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """The points as log-odds, plus any offsets from `tune`, so that they agree with `predict`.
+
+        Returns:
+            For two classes `(rows,)`, above 0 for `classes_[1]`. Otherwise `(rows, classes)`.
+        """
+        table, model = self._table(X), self.model_
+        scores = (model.points(table) + np.array(model.offsets)) / model.scale
+        return 0.0 - scores if model.positive == model.classes[0] else scores
+
+    def _dataset(self, given: Examples, classes: Any = None) -> Dataset:
+        known, labels = class_labels(given.y, classes)
+        weights = given.weights
+        if isinstance(self.class_weight, Mapping):
+            if unknown := [label for label in self.class_weight if label not in known.tolist()]:
+                raise InputError(
+                    f"class_weight names {excerpt(unknown[0])}, not one of {listing(plain(known))}"
+                )
+            weights = (
+                weights * np.array([self.class_weight.get(c, 1) for c in known.tolist()])[labels]
+            )
+        elif self.class_weight is not None:
+            if self.class_weight != "balanced":
+                raise InputError(
+                    f'class_weight must be "balanced" or a mapping, not {self.class_weight!r}'
+                )
+            cases = np.bincount(labels, given.counts)
+            weights = weights * (cases.sum() / (np.count_nonzero(cases) * cases[labels]))
+        if not np.all((weights > 0) & np.isfinite(weights)):
+            raise InputError("each class_weight must be a positive number")
+        given = given._replace(y=labels, weights=weights)
+        data = Dataset.of(given, plain(known), positive=self.positive, types=self.column_types)
+        self.classes_ = known
+        return data
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Regressor(RegressorMixin, Estimator):
+    def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """See `RuleClassifier.partial_fit`."""
+        return self._partial_fit(X, y, sample_weight, None)
+
+    def _dataset(self, given: Examples, classes: Any = None) -> Dataset:
+        return Dataset.of(given, (), types=self.column_types)

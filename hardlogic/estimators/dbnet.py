@@ -1,0 +1,43 @@
+"""The ∂𝔹 family's scikit-learn estimator."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import flax.linen as nn
+
+from .._errors import InputError
+from ..learn.families.dbnet import DBNetFamily
+from .base import Classifier
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class DBNetClassifier(Classifier):
+    """Learns readable rules from a raw table, with a ∂𝔹 net.
+
+    It has the parameters and attributes of `RuleClassifier`, but for `effort` and `family`.
+
+    Args:
+        body: A net of `dbnets` layers from the bits of the conditions, `(rows, n)`, to the bits
+            that vote, `(rows, k)`. The default is one layer of `dbnets.Clauses`.
+        epochs: Passes over the rows. The default makes one to three thousand steps.
+        compact: False keeps every gate and vote of the net, so the model predicts just as it does.
+
+    Examples:
+        >>> table = {"a": [False, False, True, True] * 25, "b": [False, True] * 50}
+        >>> labels = ["same", "other", "other", "same"] * 25
+        >>> DBNetClassifier().fit(table, labels).score(table, labels)
+        1.0
+    """
+
+    body: nn.Module | None = None
+    epochs: int | None = None
+
+    def _own_options(self) -> dict[str, Any]:
+        body, epochs = self.body, self.epochs
+        if body is not None and not isinstance(body, nn.Module):
+            raise InputError(f"body must be a Flax module of dbnets layers or None, not {body!r}")
+        whole = isinstance(epochs, Integral) and not isinstance(epochs, bool)
+        if epochs is not None and not (whole and epochs >= 1):
+            raise InputError(f"epochs must be a whole number of at least 1 or None, not {epochs!r}")
+        return {"family": DBNetFamily(body, epochs)}

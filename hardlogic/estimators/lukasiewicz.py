@@ -1,0 +1,55 @@
+"""The Łukasiewicz family's scikit-learn estimator."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from sklearn.utils.validation import check_is_fitted
+
+import lnn
+
+from .._errors import InputError, listing
+from ..learn.families.lukasiewicz import STRATEGIES, LukasiewiczFamily
+from .base import Classifier
+from .formulas import formulas_of
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class LukasiewiczClassifier(Classifier):
+    """Learns ANDs, ORs and "at least k of" rules from a raw table, with Łukasiewicz networks.
+
+    It has the parameters and attributes of `RuleClassifier`, but for `effort` and `family`.
+
+    Args:
+        graded: Read numbers through ramps from 0 to 1, not thresholds, so that a rule can hold
+            in part.
+        strategy: "gradual", or one of the paper's far weaker baselines: "lm", "ste", "proximal".
+            Their network is kept whole, unless there is a budget or knowledge to obey.
+        compact: False keeps the best crystallized network as it is, and only fits its points.
+
+    Examples:
+        >>> import numpy as np
+        >>> votes = np.random.default_rng(0).random((200, 3)) < 0.5
+        >>> table = dict(zip("abc", votes.T))
+        >>> fitted = LukasiewiczClassifier().fit(table, votes.sum(axis=1) >= 2)
+        >>> fitted.model_.n_rules, fitted.model_.n_literals
+        (1, 3)
+    """
+
+    graded: bool = False
+    strategy: Literal["gradual", "lm", "ste", "proximal"] = "gradual"
+
+    @property
+    def formulas_(self) -> list[lnn.Formula]:
+        """The model's rules as formulas, whose variables are named by the conditions' text."""
+        check_is_fitted(self)
+        return formulas_of(self.model_.circuit)
+
+    def _own_options(self) -> dict[str, Any]:
+        if self.strategy not in STRATEGIES:
+            raise InputError(
+                f"strategy must be one of {listing(STRATEGIES)}, not {self.strategy!r}"
+            )
+        limits = self.max_literals, self.max_rule_length, self.min_coverage, self.knowledge
+        searches = self.strategy == "gradual" or self.max_rules not in ("auto", None) or any(limits)
+        own = {"family": LukasiewiczFamily(self.strategy), "graded": self.graded}
+        return own | {"compact": self.compact and searches}

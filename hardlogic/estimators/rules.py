@@ -1,0 +1,83 @@
+"""The estimators to start with. Importing them does not import JAX."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ..learn.families.protocol import Family
+from .base import Classifier, Estimator, Regressor
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class _Rules(Estimator):
+    effort: Literal["quick", "normal", "thorough"] = "normal"
+    family: Family | Literal["auto", "rns", "dbnet", "lnn"] | None = "auto"
+
+    def _own_options(self) -> dict[str, Any]:
+        return {"effort": self.effort, "family": "auto" if self.family is None else self.family}
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class RuleClassifier(Classifier, _Rules):
+    """Learns a short model of readable rules from a raw table.
+
+    Columns may hold numbers, dates, text, Booleans and missing values, and need no preprocessing.
+
+    Args:
+        max_rules: At most this many rules. "auto" gives a model that a person can read, of at
+            most 50 rules. None gives the most accurate one, of hundreds or thousands.
+        max_literals: At most this many printed literals in all. The default is no limit.
+        max_rule_length: At most this many in any one rule. The default is no limit.
+        min_coverage: The least share of the training rows for which a learned rule holds, and for
+            which it fails, from 0 to 0.5. The default is no limit.
+        effort: "quick" is the search alone, with no JAX. "normal", the default, also trains a
+            network to propose rules. "thorough" trains all three families, with two seeds each.
+        family: The network that proposes rules: "rns", "dbnet", "lnn", or your own `Family`.
+            The default, "auto", leaves it to `effort`.
+        time_limit: Seconds after which the fit stops searching and finishes what it has. Compiling
+            cannot be cut short, and the model then depends on the machine's speed.
+        positive: With two classes, the one that points count towards. The default is the rarer.
+        class_weight: "balanced", or a weight for each class. It shifts the probabilities.
+        tune: "f1" to tune the decision for macro F1, or for each class the cost of getting one of
+            its rows wrong (1 if not named). It leaves the probabilities alone.
+        knowledge: Rules, cuts, special codes and trends that are known; see `Knowledge`.
+        column_types: For a column's name, "number", "date", "category", "boolean" or "ignored",
+            in place of the type that its cells suggest. An array's columns are c1, c2, ….
+        path: Also find the smaller models, as `path_`.
+        estimate: Also score a fit without a fifth of the rows, or at most 4,000, on those rows, as
+            `estimate_`. It takes a second search, and leaves the model as it is.
+        compact: False keeps the trained network as it is, with its own head rounded to points.
+        checkpoint: A folder in which training is saved, and from which the same fit resumes.
+        random_state: A seed, a `numpy.random.RandomState`, or None for NumPy's global one.
+        verbose: Show a progress bar while a network trains.
+
+    Attributes:
+        model_: The fitted `hardlogic.Model`. It makes every prediction.
+        path_: With `path=True`, models from one rule upward. The last is `model_`.
+        estimate_: With `estimate=True`, a dict of `rows`, `accuracy`, `macro_f1` and `auc`, or None
+            if there were too few rows or too little time.
+        feature_importances_: Each column's share in the points, `(n_features_in_,)`.
+        classes_: The classes, sorted.
+        n_features_in_: The number of columns.
+        feature_names_in_: Their names, if the table had any.
+
+    Examples:
+        >>> table = {"age": list(range(100))}
+        >>> labels = ["adult" if age > 17 else "minor" for age in table["age"]]
+        >>> RuleClassifier(effort="quick").fit(table, labels).predict({"age": [5, 60]}).tolist()
+        ['minor', 'adult']
+    """
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class RuleRegressor(Regressor, _Rules):
+    """Learns rules whose points add up to a number, in the target's units.
+
+    It has the parameters and attributes of `RuleClassifier`, but for those about classes. Of the
+    three families only RNS learns regressions, and `estimate_` has `rmse`, `mae` and `r2`.
+
+    Examples:
+        >>> table = {"rooms": [1, 2, 3, 4] * 25}
+        >>> rents = [900 if rooms > 2 else 500 for rooms in table["rooms"]]
+        >>> RuleRegressor(effort="quick").fit(table, rents).predict({"rooms": [1, 4]}).tolist()
+        [500.0, 900.0]
+    """

@@ -1,0 +1,1 @@
+"""Training rows: typing, merging, sampling and binning."""

@@ -1,0 +1,202 @@
+"""Training rows: typed values, and class positions or a regression's numbers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..._errors import InputError, excerpt, listing
+from ...model.circuit import Values
+from ...table.cells import Table, as_words
+from ...table.columns import Column
+from ...table.inference import TYPES, filled_counts, infer_column, note_look_alikes
+from ...table.labels import Label, check_classes, find_class
+from .examples import Examples
+from .stored import Stored
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Rows, each of which stands for one or more *cases*.
+
+    Attributes:
+        counts: Each row's cases, or None for one each. They are the evidence.
+        case_weights: How much each of a row's cases matters, with a mean of 1, or None.
+        cuts: A user's own thresholds.
+        centre: A regression's mean, which every part of its rows keeps.
+        spread: Likewise its standard deviation.
+    """
+
+    target: str
+    classes: tuple[Label, ...]
+    positive: Label | None
+    labels: np.ndarray
+    columns: tuple[Column, ...]
+    values: Values
+    counts: np.ndarray | None = None
+    case_weights: np.ndarray | None = None
+    cuts: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    centre: float = 0.0
+    spread: float = 1.0
+
+    @classmethod
+    def of(
+        cls,
+        given: Examples,
+        classes: tuple[Label, ...],
+        *,
+        positive: Label | None = None,
+        types: Mapping[str, str] | None = None,
+    ) -> "Dataset":
+        """Type and read the columns. `given.y` holds positions in `classes`, if there are any."""
+        table, target, labels, weights, counts = given
+        if classes:
+            check_classes(target, classes, int(counts.sum()))
+            note_look_alikes(target, classes)
+        positive = _positive(classes, np.average(labels, weights=counts), positive)
+        columns = _infer_columns(table, counts, {} if types is None else types)
+        values = Stored((c.name, c.read(table)) for c in columns if c.kind != "ignored")
+        if not values:
+            raise InputError(
+                f"{table.source} has no usable column to predict {excerpt(target)} from"
+            )
+        relative = weights if np.ptp(weights) else None
+        return cls(target, classes, positive, labels, columns, values, counts, relative)
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.labels)
+
+    @cached_property
+    def cases(self) -> np.ndarray:
+        return np.ones(self.n_rows, np.int64) if self.counts is None else self.counts
+
+    @cached_property
+    def n_cases(self) -> int:
+        return int(self.cases.sum())
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """Each row's weight in the loss."""
+        return self.cases * (1.0 if self.case_weights is None else self.case_weights)
+
+    @property
+    def standardised(self) -> np.ndarray:
+        return (self.labels - self.centre) / self.spread
+
+    @property
+    def usable(self) -> list[Column]:
+        return [column for column in self.columns if column.name in self.values]
+
+    def in_order(self, column: Column) -> np.ndarray:
+        """A column's values, with NaN for its special codes."""
+        values = self.values[column.name]
+        return np.where(np.isin(values, column.codes), np.nan, values) if column.codes else values
+
+    def merge_duplicates(self) -> "Dataset":
+        """Each distinct row once, in the order of its hash. What is learned from the result cannot
+        depend on the order of the rows, or on whether they came repeated or with counts."""
+        hashes = np.zeros(self.n_rows, np.uint64)
+        extras = [] if self.case_weights is None else [self.case_weights]
+        for part in (self.labels, *extras):
+            hashes = _mix(hashes, part)
+        for part in self.values.values():
+            hashes = _mix(hashes, part)
+        _, rows, copies = np.unique(hashes, return_index=True, return_inverse=True)
+        return self.take(rows, np.bincount(copies, self.cases).astype(np.int64)).normalise()
+
+    def normalise(self) -> "Dataset":
+        """Scale the weights to a mean of 1, and measure a regression's target."""
+        data = self
+        if self.case_weights is not None:
+            mean = np.average(self.case_weights, weights=self.cases)
+            data = replace(data, case_weights=self.case_weights / mean)
+        if self.classes:
+            return data
+        centre = float(np.average(data.labels, weights=data.weights))
+        spread = float(np.average((data.labels - centre) ** 2, weights=data.weights) ** 0.5)
+        constant = not np.ptp(data.labels)
+        return replace(data, centre=centre, spread=(abs(centre) if constant else spread) or 1.0)
+
+    def take(self, rows: np.ndarray, counts: np.ndarray | None = None) -> "Dataset":
+        return replace(
+            self,
+            labels=self.labels[rows],
+            values=Stored((name, column[rows]) for name, column in self.values.items()),
+            counts=self.cases[rows] if counts is None else counts,
+            case_weights=None if self.case_weights is None else self.case_weights[rows],
+        )
+
+    def split(self, share: float, seed: int) -> tuple["Dataset", "Dataset"]:
+        """`share` of each class's cases, rounded up so that none is lost, and the rest."""
+        chosen = self._draw(share, seed)
+        return self._with_counts(chosen), self._with_counts(self.cases - chosen)
+
+    def sample(self, most_rows: int, seed: int) -> "Dataset":
+        if self.n_rows <= most_rows:
+            return self
+        return self._with_counts(self._draw(most_rows / self.n_cases, seed))
+
+    def resample(self, count: int, seed: int) -> np.ndarray:
+        """Shuffled row numbers, each repeated in proportion to its weight."""
+        rng = np.random.default_rng(seed)
+        order = rng.permutation(self.n_rows)
+        ends = np.cumsum(self.weights[order])
+        return rng.permutation(
+            order[ends.searchsorted((np.arange(count) + 0.5) * ends[-1] / count)]
+        )
+
+    def _draw(self, share: float, seed: int) -> np.ndarray:
+        order, chosen = np.random.default_rng(seed).permutation(self.n_rows), self.cases.copy()
+        for rows in [order[self.labels[order] == at] for at in range(len(self.classes))] or [order]:
+            chosen[rows] = np.diff(np.ceil(share * np.cumsum(self.cases[rows])), prepend=0)
+        return np.minimum(chosen, self.cases)
+
+    def _with_counts(self, counts: np.ndarray) -> "Dataset":
+        rows = np.flatnonzero(counts)
+        return self.take(rows, counts[rows])
+
+
+def _mix(hashes: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The finaliser of SplitMix64. Both zeros hash alike, and so does every NaN."""
+    hashes = hashes ^ np.where(np.isnan(values), np.nan, values + 0.0).astype(float).view(np.uint64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        hashes = (hashes ^ (hashes >> np.uint64(shift))) * np.uint64(factor)
+    return hashes ^ (hashes >> np.uint64(31))
+
+
+def _infer_columns(table: Table, counts: np.ndarray, types: Any) -> tuple[Column, ...]:
+    if not isinstance(types, Mapping):
+        raise InputError(f"column_types must map column names to types, not {types!r}")
+    for name, kind in types.items():
+        table.position(str(name))
+        if kind not in TYPES:
+            raise InputError(f"the type of {excerpt(name)} must be one of {listing(TYPES)}")
+    types = {str(name): kind for name, kind in types.items()}
+    if counts.max() > 1:
+        # A value that stands for several cases does not occur once, as an identifier does.
+        table = table.take(np.repeat(np.arange(table.n_rows), np.minimum(counts, 4)))
+    columns = tuple(infer_column(table, name, types.get(name)) for name in table.names)
+    if all(column.kind == "ignored" for column in columns):
+        # Constants are no error, as a small fold may hold nothing else. They give no rule.
+        return tuple(c if c.name in types else _if_constant(table, c) for c in columns)
+    return columns
+
+
+def _if_constant(table: Table, column: Column) -> Column:
+    words = filled_counts(as_words(table.cells(column.name)))
+    return Column(column.name, "category", tuple(words)) if len(words) == 1 else column
+
+
+def _positive(classes: tuple[Label, ...], second_share: float, named: Label | None) -> Label | None:
+    if len(classes) != 2:
+        if named is not None:
+            raise InputError(f"a positive class needs two classes, but there are {len(classes)}")
+        return None
+    if named is None:
+        return classes[int(second_share <= 0.5)]
+    if (position := find_class(named, classes)) is None:
+        raise InputError(f"the positive class {excerpt(named)} is not one of {listing(classes)}")
+    return classes[position]

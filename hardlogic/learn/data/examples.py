@@ -1,0 +1,83 @@
+"""A table beside its labels, weights and counts, before its columns have types."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..._errors import InputError, excerpt
+from ...table.cells import Table
+from ...table.labels import Label, has_label, labelled_rows, read_target, target_numbers
+
+# More would overflow an int64 when added up, or drown a rule's gain in rounding.
+_MOST_CASES = 10**12
+
+
+class Examples(NamedTuple):
+    table: Table
+    target: str
+    y: np.ndarray
+    weights: np.ndarray
+    counts: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "Examples":
+        arrays = (array[rows] for array in (self.y, self.weights, self.counts))
+        return Examples(self.table.take(rows), self.target, *arrays)
+
+    def drop_weightless(self) -> "Examples":
+        rows = np.flatnonzero((self.weights > 0) & (self.counts > 0))
+        if not rows.size:
+            raise InputError("every sample weight or count is zero, which leaves no rows")
+        return self if rows.size == len(self.y) else self.take(rows)
+
+    def drop_columns(self, *names: Any) -> "Examples":
+        """Whatever is not a name is passed over."""
+        dropped = {name for name in names if isinstance(name, str)}
+        kept = [name for name in self.table.names if name not in dropped]
+        return self._replace(table=self.table.only(kept))
+
+
+def read_examples(
+    table: Table, target: str, regress: bool, weights: Any, counts: Any
+) -> tuple[Examples, tuple[Label, ...]]:
+    """From a table that holds its own target. Also the classes, of which `y` holds positions.
+
+    `weights` and `counts` are as `read_weights` takes them.
+    """
+    classes, labels = read_target(table, target, regress)
+    labelled = has_label(labels)
+    own, labels = labelled_rows(table, target, labels)
+    # A column's cells need not be valid in rows that are left out.
+    amounts = [
+        read(own, given) if isinstance(given, str) else read(table, given)[labelled]
+        for read, given in ((read_weights, weights), (read_counts, counts))
+    ]
+    found = Examples(own, target, labels, *amounts).drop_columns(target, weights, counts)
+    return found.drop_weightless(), classes
+
+
+def read_weights(table: Table, given: Any, what: str = "sample weight") -> np.ndarray:
+    """`given` is a column's name, one number for each row or for all, or None for 1."""
+    if isinstance(given, str):
+        amounts, what = target_numbers(table, given), f"{what} in column {excerpt(given)}"
+    else:
+        try:
+            amounts = np.asarray(1 if given is None else given).astype(float)
+        except (TypeError, ValueError):
+            raise InputError(f"each {what} must be a number") from None
+    if amounts.shape not in ((), (table.n_rows,)):
+        raise InputError(
+            f"{what} has the shape {amounts.shape}, but there are {table.n_rows:,} rows"
+        )
+    if not np.all(np.isfinite(amounts) & (amounts >= 0)):
+        raise InputError(f"each {what} must be a finite number, and not negative")
+    return np.full(table.n_rows, amounts)
+
+
+def read_counts(table: Table, given: Any) -> np.ndarray:
+    counts = read_weights(table, given, "count")
+    if np.any(counts % 1):
+        fraction = excerpt(float(counts[np.argmax(counts % 1 > 0)]))
+        raise InputError(f"each count must be a whole number, not {fraction}; use weights for that")
+    if counts.sum() > _MOST_CASES:
+        raise InputError(f"the counts add up to more than {_MOST_CASES:,}, the limit")
+    return counts.astype(np.int64)

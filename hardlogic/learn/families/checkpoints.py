@@ -1,0 +1,90 @@
+"""Which fit a checkpoint folder belongs to. The networks' own checkpoints lie inside it."""
+
+import hashlib
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..._disk import read_bytes, write_atomically
+from ..._errors import InputError
+from ...model.circuit import Circuit
+from ..data.dataset import Dataset
+from ..options import Options
+from ..search.constraints import Constraints
+from .proposals import Network
+
+_FILE = "fit.json"
+_FORMAT = 2
+
+
+def open_checkpoint(
+    data: Dataset, constraints: Constraints, start: Circuit, options: Options
+) -> list[Network]:
+    """Mark the folder as this fit's, or refuse it if it is another's.
+
+    Returns:
+        The networks of a folder in format 1, trained to their end. In today's format they resume
+        as they train.
+    """
+    if (folder := options.checkpoint) is None:
+        return []
+    ours = _identity(data, options)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot use {folder} for checkpoints: {error.strerror}") from None
+    if not (folder / _FILE).exists():
+        write_atomically(folder / _FILE, json.dumps(ours, indent=2).encode())
+        return []
+    try:
+        theirs = dict(json.loads(read_bytes(folder / _FILE)))
+    except (ValueError, TypeError):
+        raise InputError(f"{folder / _FILE} is damaged; remove the folder to start again") from None
+    if theirs.get("format") != 1:
+        _check_same(folder, ours, theirs)
+        return []
+    from . import format_1  # it imports JAX
+
+    _check_same(folder, format_1.translate(ours, data, options), theirs)
+    return format_1.resume(data, constraints, start, options)
+
+
+def _check_same(folder: Path, ours: dict[str, Any], theirs: dict[str, Any]) -> None:
+    differences = [
+        name
+        if name in ("data", "weights", "counts")
+        else f"{name} (was {theirs.get(name)}, is {value})"
+        for name, value in ours.items()
+        if theirs.get(name) != value
+    ]
+    if differences:
+        raise InputError(
+            f"the checkpoint in {folder} is of a fit that differs in: {', '.join(differences)}. "
+            "Use another folder, or the same table and options"
+        )
+
+
+def _identity(data: Dataset, options: Options) -> dict[str, Any]:
+    digest = hashlib.sha256(repr((data.classes, data.columns, data.cuts)).encode())
+    for array in (data.labels, *data.values.values()):
+        digest.update(np.ascontiguousarray(array).data)
+    named = ("seed", "max_rules", "max_literals", "max_rule_length", "graded", "compact", "effort")
+    return {
+        "format": _FORMAT,
+        "family": options.family_name,
+        "target": data.target,
+        "positive": data.positive,
+        "data": digest.hexdigest(),
+        "weights": digest_of(data.case_weights),
+        "counts": digest_of(None if data.n_cases == data.n_rows else data.cases),
+        **{name: getattr(options, name) for name in named},
+        # A function's address changes from one process to the next.
+        "config": re.sub(r" at 0x\w+", "", repr(options.family)),
+    }
+
+
+def digest_of(array: np.ndarray | None) -> str | None:
+    return None if array is None else hashlib.sha256(array.tobytes()).hexdigest()

@@ -1,0 +1,88 @@
+"""The ∂𝔹 family: clauses, or a user's own net, under weighted votes."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import flax.linen as nn
+import jax
+import numpy as np
+import optax
+
+import dbnets
+
+from ... import train
+from ..._errors import InputError
+from .protocol import Proposal, Task, loss_history
+
+# What one vote is worth. At a tenth, the votes are a model's points as they stand.
+_LOG_ODDS = 0.1
+_MOST_VOTES, _FEW_VOTES = 30, dbnets.uniform(0.45, 0.55)
+_LEARNING_RATE = 0.02
+# In nats over all rows: what a literal must explain to stay in a clause.
+_LITERAL_COST = 0.3
+
+
+@dataclass(frozen=True)
+class DBNetFamily:
+    """See `DBNetClassifier`. None suits a setting to the task."""
+
+    body: nn.Module | None = None
+    epochs: int | None = None
+    name = "dbnet"
+
+    def propose(self, task: Task) -> Proposal:
+        if self.body is None:
+            task = task.padded(task.shape[0] if self.epochs else None)
+        return self.train(task)
+
+    def train(self, task: Task) -> Proposal:
+        large, (n_rows, n_inputs) = task.n_cases > 2000, task.shape
+        batch_size, wanted_steps = (256, 3000 if task.wide else 1500) if large else (64, 1000)
+        steps_per_epoch = max(1, n_rows // batch_size)
+        epochs = self.epochs or -(-wanted_steps // steps_per_epoch)
+        body = self.body or dbnets.Clauses((256 if large else 96) * (3 if task.wide else 1))
+        net = nn.Sequential((body, dbnets.WeightedVotes(task.n_classes, _MOST_VOTES, _FEW_VOTES)))
+        result = task.train(
+            # A body may hold lists, which cannot be a cache's key.
+            (_algorithm.__wrapped__ if self.body else _algorithm)(net, n_inputs),
+            (task.packed_bits, task.targets),
+            epochs=epochs,
+            batch_size=batch_size,
+            seed=task.seed,
+            hyper={"steps": epochs * steps_per_epoch, "literal_cost": _LITERAL_COST / task.n_cases},
+        )
+        if result.diverged:
+            raise InputError("training diverged: a layer of body has a gradient that is not finite")
+        symbolic = dbnets.to_symbolic(net, result.state.params, n_inputs)
+        if symbolic.tests is not None:
+            raise InputError(
+                "body is given bits, so it cannot have a layer that reads real numbers"
+            )
+        votes = np.vstack([symbolic.base, symbolic.points])
+        return Proposal(
+            symbolic.gates, _LOG_ODDS * votes, loss_history(result.history["loss"]), task
+        )
+
+
+# The same object for the same net, so that a second fit does not compile again.
+@lru_cache(maxsize=16)
+def _algorithm(net: nn.Sequential, n_inputs: int) -> train.Algorithm:
+    def bits(batch: Any) -> jax.Array:
+        return jax.numpy.unpackbits(batch[0], axis=1, count=n_inputs).astype(bool)
+
+    def loss(variables: Any, key: jax.Array, batch: Any, hyper: Any) -> jax.Array:
+        votes = net.apply(variables, bits(batch), rngs={"dropout": key})
+        total = dbnets.cross_entropy(_LOG_ODDS * jax.numpy.asarray(votes), batch[1])
+        if isinstance(net.layers[0], dbnets.Clauses):
+            literals = dbnets.harden(variables["params"]["layers_0"]["w_bits"]).sum()
+            total += hyper["literal_cost"] * literals
+        return total
+
+    def optimizer(hyper: Any) -> optax.GradientTransformation:
+        def rate(step: Any) -> jax.Array:
+            return _LEARNING_RATE * (1 - step / hyper["steps"])
+
+        return optax.chain(optax.adam(rate), dbnets.stay_in_range())
+
+    return train.from_optax(lambda key, batch: net.init(key, bits(batch)), loss, optimizer)

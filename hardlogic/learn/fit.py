@@ -1,0 +1,166 @@
+"""Learning, which the command and every estimator call:
+
+table → bins → proposals → search → points → decision → Model
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from .._errors import InputError
+from ..model.circuit import Circuit
+from ..model.metrics import measure
+from ..model.model import Model
+from .data.bins import BinnedColumn, bin_columns
+from .data.dataset import Dataset
+from .data.knowledge import monotonic_constraints, parse_rules, with_codes_and_cuts
+from .families.checkpoints import open_checkpoint
+from .families.proposals import Network, propose_rules
+from .families.wide import split_for_blending, whole_network, wide_rules
+from .metadata import describe_fit
+from .options import Options
+from .points.decision import log_costs, tune_decision
+from .points.rounding import rounded_model
+from .search.constraints import Constraints
+from .search.path import Path, finish, path_ending_in, resume_search, search, smaller_states
+
+_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.2, 4000
+# Rules are sought on a sample of at most this size. Points are fitted on all rows.
+_SEARCH_ROWS, _SEARCH_CELLS = 100_000, 120_000_000
+# From this many distinct rows on, the held-out ones change too little to be worth a new search.
+_PLENTY = 20_000
+_LONGEST_PATH = 200
+
+
+class Fit(NamedTuple):
+    """A model and, if the options ask for them, its path and its estimate."""
+
+    model: Model
+    path: list[Model] | None
+    estimate: dict[str, Any] | None
+
+
+class _Draft(NamedTuple):
+    """Rules with real weights, and the path that led to them, if a search did."""
+
+    rules: tuple[Circuit, np.ndarray]
+    path: Path | None
+    details: dict[str, Any]
+
+
+# One thread is as fast on these thin matrices, and makes sums independent of the core count.
+@threadpool_limits.wrap(1, "blas")
+def fit(rows: Dataset, options: Options) -> Fit:
+    """The model of all rows. It is the same whether or not an estimate is made."""
+    rows = with_codes_and_cuts(rows, options.knowledge)
+    constraints, start = _read_options(rows, options)
+    resumed = open_checkpoint(rows, constraints, start, options)
+    data = rows.merge_duplicates()
+    held_out_share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / data.n_cases)
+    fitting, held_out = data.split(1 - held_out_share, options.seed)
+    learn = partial(_learn, constraints=constraints, start=start, options=options)
+
+    # Work that has not seen the held-out rows can serve both the model and its estimate: networks
+    # that only propose rules and, where rows are plenty, all but the end of the search.
+    networks, earlier = None, None
+    if options.compact and not options.wide:
+        if options.effort != "quick":
+            sample, bins = _sample_and_bin(fitting, options)
+            networks = propose_rules(sample, bins, constraints, start, options, "shared")
+        earlier = learn(fitting, networks) if data.n_rows >= _PLENTY and not resumed else None
+    draft = learn(data, resumed or networks, earlier=earlier)
+    model = _model(data, draft, constraints, options)
+
+    estimate = None
+    if options.estimate and held_out.n_rows and (earlier or not constraints.late):
+        earlier = earlier or learn(fitting, networks, stage="estimate")
+        other = _model(fitting, earlier, constraints, options)
+        cases = held_out.take(np.repeat(np.arange(held_out.n_rows), held_out.cases))
+        estimate = measure(other, cases.values, cases.labels)
+    if options.estimate:
+        model = replace(model, metadata=model.metadata | {"estimate": estimate})
+    smaller = _smaller_models(data, draft, model, constraints, options)
+    return Fit(model, [*smaller, model] if options.path else None, estimate)
+
+
+def _learn(
+    data: Dataset,
+    networks: Sequence[Network] | None,
+    *,
+    constraints: Constraints,
+    start: Circuit,
+    options: Options,
+    stage: str = "model",
+    earlier: _Draft | None = None,
+) -> _Draft:
+    """Rules for these rows. Networks are trained unless they are given."""
+    blended = options.compact and options.wide and not constraints.monotonic
+    fitting, validation = split_for_blending(data, options.seed) if blended else (data, None)
+    sample, bins = _sample_and_bin(fitting, options)
+    if networks is None:
+        networks = propose_rules(sample, bins, constraints, start, options, stage)
+    details = networks[0].details if networks else {}
+    if not options.compact:
+        return _Draft(whole_network(data, networks), None, details)
+    if blended:
+        rules = wide_rules(sample, validation, bins, constraints, start, networks)
+        return _Draft(rules, None, details)
+    if earlier and earlier.path:
+        path = resume_search(sample, bins, earlier.path)
+    else:
+        path = search(sample, bins, constraints, [start, *(each.circuit for each in networks)])
+    details = details | {"penalty": path.objective.penalty, "ridge": path.objective.ridge}
+    return _Draft(finish(path.objective, path.state, data), path, details)
+
+
+def _model(data: Dataset, draft: _Draft, constraints: Constraints, options: Options) -> Model:
+    model = rounded_model(data, *draft.rules, kept=constraints.n_kept)
+    metadata = describe_fit(model, data, options, draft.details)
+    return replace(tune_decision(model, data, options.tune), metadata=metadata)
+
+
+def _smaller_models(
+    data: Dataset, draft: _Draft, model: Model, constraints: Constraints, options: Options
+) -> Iterator[Model]:
+    if model.n_rules > _LONGEST_PATH:
+        raise InputError(f"a path needs at most {_LONGEST_PATH} rules; set max_rules")
+    path = draft.path or path_ending_in(*_sample_and_bin(data, options), constraints, model.circuit)
+    size = 0
+    for state in smaller_states(path):
+        rules = finish(path.objective, state, data)
+        smaller = _model(data, draft._replace(rules=rules), constraints, options)
+        if size < smaller.n_rules < model.n_rules:
+            size = smaller.n_rules
+            yield smaller
+
+
+def _sample_and_bin(data: Dataset, options: Options) -> tuple[Dataset, list[BinnedColumn]]:
+    sample = data.sample(min(_SEARCH_ROWS, _SEARCH_CELLS // len(data.values)), options.seed)
+    return sample, bin_columns(sample)
+
+
+def _read_options(data: Dataset, options: Options) -> tuple[Constraints, Circuit]:
+    """Check the options against the table. Returns the constraints and the rules to start from."""
+    if not data.classes and options.family_name in ("dbnet", "lnn"):
+        raise InputError("only the families auto and rns learn regressions")
+    if options.tune is not None and not data.classes:
+        raise InputError("a regression makes no decision, so there is nothing to tune")
+    if isinstance(options.tune, Mapping):
+        log_costs(data, options.tune)
+    knowledge, limits = options.knowledge, options.constraints
+    monotonic = monotonic_constraints(data, knowledge)
+    keep = parse_rules(data, knowledge.keep, "the rule to keep")
+    lengths = [keep.only([rule]).n_literals for rule in keep.outputs]
+    if max(lengths, default=0) > limits.length:
+        raise InputError("a rule to keep is longer than max_rule_length")
+    if len(lengths) > limits.rules or sum(lengths) > limits.literals:
+        raise InputError(
+            f"the {len(lengths)} rules to keep, with {sum(lengths)} literals, exceed the budget; "
+            "raise max_rules or max_literals"
+        )
+    start = parse_rules(data, knowledge.start, "the rule to start from")
+    return replace(limits, keep=keep, monotonic=monotonic), start

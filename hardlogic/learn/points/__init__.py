@@ -1,0 +1,1 @@
+"""Points for fixed rules, and the decision that they make."""

@@ -1,0 +1,1 @@
+"""The search for rules. It needs no JAX."""

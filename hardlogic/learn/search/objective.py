@@ -1,0 +1,105 @@
+"""What the search lowers, in nats: the loss, a penalty on complexity, and shrinkage."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from ..points.losses import Loss
+from ..points.solver import Solution, design_of, scores_of, solve
+from .constraints import NEITHER, Constraints
+from .rules import Rule
+from .settings import Settings
+from .vocabulary import Vocabulary
+
+# Gains of fewer nats than this are not pursued.
+TOLERANCE = 0.02
+
+
+class State(NamedTuple):
+    """Rules, of which the kept ones come first, with their design and their fitted weights."""
+
+    rules: tuple[Rule, ...]
+    design: np.ndarray
+    solution: Solution
+
+    @property
+    def weights(self) -> np.ndarray:
+        return self.solution.weights
+
+
+@dataclass(frozen=True)
+class Objective:
+    """The objective at one point of the path.
+
+    Attributes:
+        penalty: λ, the nats that a rule of one literal must gain.
+        ridge: The strength of the weights' shrinkage.
+        literal_penalty: The least that each further literal must gain.
+    """
+
+    vocabulary: Vocabulary
+    loss: Loss
+    constraints: Constraints
+    penalty: float
+    ridge: float
+    literal_penalty: float
+    settings: Settings = field(default_factory=Settings)
+
+    def __call__(self, state: State) -> float:
+        return state.solution.value + sum(map(self.complexity, state.rules))
+
+    @property
+    def per_literal(self) -> float:
+        """The penalty on each literal after a rule's first."""
+        return max(self.penalty, self.literal_penalty)
+
+    def complexity(self, rule: Rule) -> float:
+        parts = self.vocabulary.length(rule) - 1 + self.vocabulary.nesting(rule)
+        return self.penalty + self.per_literal * parts
+
+    def n_literals(self, rules: Sequence[Rule]) -> int:
+        return sum(map(self.vocabulary.length, rules))
+
+    def allows(self, rule: Rule) -> bool:
+        """Whether the rule may stand in a model, given the room and points of the right sign."""
+        vocabulary, limits = self.vocabulary, self.constraints
+        if vocabulary.length(rule) > limits.length or vocabulary.forbidden(rule) == NEITHER:
+            return False
+        if not limits.coverage:
+            return True
+        data = vocabulary.data
+        return bool(limits.covers((vocabulary.truth(rule) >= 0.5) @ data.cases, data.n_cases))
+
+    def within_budget(self, rules: Sequence[Rule]) -> bool:
+        limits = self.constraints
+        return len(rules) <= limits.rules and self.n_literals(rules) <= limits.literals
+
+    def is_full(self, rules: Sequence[Rule]) -> bool:
+        limits = self.constraints
+        return len(rules) >= limits.rules or self.n_literals(rules) >= limits.literals
+
+    def effects(self, state: State, positions: Sequence[int]) -> np.ndarray:
+        """Each row's loss with each of these rules less its loss without, `(rules, rows)`."""
+        rows, changes, at = 1 + np.array(positions, int), self.loss.changes, state.solution.at
+        weights = state.weights[rows]
+        return np.where(state.design[rows] < 0.5, changes(at, weights), -changes(at, -weights))
+
+    def fit(self, rules: Sequence[Rule], *starts: np.ndarray) -> State:
+        """Fit the weights, from the best of these starts or from zero. A rule whose weight would
+        break a monotonic constraint is dropped, or gets none if it must be kept."""
+        vocabulary, loss = self.vocabulary, self.loss
+        design = design_of(list(map(vocabulary.truth, rules)), vocabulary.data.n_rows)
+        start = starts[0] if starts else np.zeros((len(design), loss.n_scores))
+        if len(starts) > 1:
+            start = min(starts, key=lambda weights: loss.evaluate(scores_of(design, weights)).value)
+        signs = [0, *map(vocabulary.forbidden, rules)]
+        solution = solve(loss, design, start, self.ridge, signs=signs, tolerance=TOLERANCE)
+        stays = np.count_nonzero(solution.weights, axis=1) > 0
+        stays[: 1 + self.constraints.n_kept] = True
+        if stays.all():
+            return State(tuple(rules), design, solution)
+        solution = solution._replace(weights=solution.weights[stays])
+        return State(tuple(compress(rules, stays[1:])), design[stays], solution)

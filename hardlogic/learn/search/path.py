@@ -1,0 +1,198 @@
+"""The search: one path of falling penalties, with warm starts.
+
+The path has two stretches. Down to the *strict* penalty, which chance seldom beats, rules are sure
+and hardly shrunk. From there to the *loose* one they are bets, and are shrunk more. The model comes
+from the second stretch only as far as the first has left signal behind.
+"""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ...model.circuit import Circuit
+from ..data.bins import BinnedColumn
+from ..data.dataset import Dataset
+from ..points.losses import Loss
+from ..points.solver import default_ridge, design_for, solve
+from .candidates import screen_rules
+from .constraints import NEITHER, Constraints
+from .edits import edit_rules, move_thresholds
+from .exchange import drop_weakest
+from .moves import descend, explore, on_rarer_side, overshoot, restart
+from .objective import Objective, State
+from .rules import Rule
+from .settings import Settings
+from .stopping import signal_left
+from .vocabulary import Vocabulary
+
+
+class Path(NamedTuple):
+    """The chosen state with its objective, and the rules at each earlier penalty."""
+
+    objective: Objective
+    state: State
+    visited: list[tuple[Rule, ...]]
+
+
+def search(
+    data: Dataset,
+    bins: list[BinnedColumn],
+    constraints: Constraints,
+    starts: Sequence[Circuit] = (),
+    settings: Settings | None = None,
+) -> Path:
+    """The best rules found. By its objective they are no worse than any of the `starts` that obeys
+    the constraints."""
+    settings = settings or Settings()
+    strict, loose = _ends(Vocabulary(data, bins, constraints.monotonic), constraints, settings)
+    kept = _kept(strict)
+    state = empty = strict.fit(kept)
+    visited: list[tuple[Rule, ...]] = []
+    if not bins:
+        return Path(strict, state, visited)
+
+    for objective in _stretch(settings.first_penalty * strict.loss.mass, strict):
+        visited.append((state := descend(objective, state, settings.sweeps)).rules)
+    state = explore(strict, descend(strict, state, settings.sweeps + 1))
+    given = [rules for start in starts if (rules := _open(strict, start))]
+    shortlists = [screen_rules(strict, empty, rules, settings.longest_start) for rules in given]
+    for rules in _restarts(strict, kept, shortlists):
+        state = restart(strict, state, rules)
+    sure = move_thresholds(strict, state)
+
+    pool = list(dict.fromkeys(rule for rules in shortlists for rule in rules))
+    state = loose.fit(sure.rules, sure.weights)
+    for objective in _stretch(strict.penalty, loose)[1:]:
+        visited.append((state := descend(objective, state, 1, pool)).rules)
+    state = descend(loose, state, settings.last_sweeps, pool)
+    state = move_thresholds(loose, overshoot(loose, state) if strict.is_full(sure.rules) else state)
+
+    objective, ends = _choose_penalty(strict, sure, loose, state)
+    wholes = ([*kept, *rules] for rules in given)
+    ends += [objective.fit(rules) for rules in wholes if objective.within_budget(rules)]
+    return Path(objective, min(ends, key=objective), [*visited, sure.rules])
+
+
+def resume_search(data: Dataset, bins: list[BinnedColumn], earlier: Path) -> Path:
+    """Go on from the end of a search of nearly the same rows."""
+    old, limits = earlier.objective.vocabulary, earlier.objective.constraints
+    vocabulary = Vocabulary(data, bins, limits.monotonic)
+    objective = replace(earlier.objective, vocabulary=vocabulary, loss=Loss(data))
+    rules = _open(objective, old.circuit(earlier.state.rules, limits.n_kept, old.data))
+    state = objective.fit([*_kept(objective), *rules])
+    # A column may prove to have gaps, and a negation then takes one more literal.
+    while not objective.within_budget(state.rules):
+        state = drop_weakest(objective, state, 1)
+    if bins:
+        state = move_thresholds(objective, descend(objective, state, 1))
+    return Path(objective, state, [])
+
+
+def smaller_states(path: Path) -> list[State]:
+    """The best state known of each smaller size, from the smallest."""
+    objective, state, states = path.objective, path.state, []
+    while (size := len(state.rules) - 1) >= max(1, objective.constraints.n_kept):
+        trials = [edit_rules(objective, drop_weakest(objective, state, 1))]
+        trials += [objective.fit(rules) for rules in set(path.visited) if len(rules) == size]
+        states.append(state := min(trials, key=objective))
+    return states[::-1]
+
+
+def path_ending_in(
+    data: Dataset, bins: list[BinnedColumn], constraints: Constraints, circuit: Circuit
+) -> Path:
+    """For a model that no search has made, so that smaller ones can be taken from it."""
+    _, loose = _ends(Vocabulary(data, bins, constraints.monotonic), constraints, Settings())
+    return Path(loose, loose.fit([*_kept(loose), *_open(loose, circuit)]), [])
+
+
+def finish(objective: Objective, state: State, data: Dataset) -> tuple[Circuit, np.ndarray]:
+    """A state's rules as they are printed, with weights fitted to `data`, of which the search may
+    have seen only a sample."""
+    vocabulary, limits, weights = objective.vocabulary, objective.constraints, state.weights.copy()
+    rules = _kept(objective) + [on_rarer_side(objective, r) for r in state.rules[limits.n_kept :]]
+    flipped = np.array([False, *(new != old for new, old in zip(rules, state.rules, strict=True))])
+    weights[0] += weights[flipped].sum(axis=0)
+    weights[flipped] *= -1
+    circuit = vocabulary.circuit(rules, limits.n_kept, data)
+    design, signs = design_for(data, circuit), [0, *map(vocabulary.forbidden, rules)]
+    # A rule that proves too rare gets no points.
+    for at in range(1 + limits.n_kept, len(design)) if limits.coverage else ():
+        signs[at] |= NEITHER * (not limits.covers((design[at] >= 0.5) @ data.cases, data.n_cases))
+    return circuit, solve(Loss(data), design, weights, objective.ridge, signs=signs).weights
+
+
+def _kept(objective: Objective) -> list[Rule]:
+    keep = objective.constraints.keep
+    return [] if keep is None else objective.vocabulary.closed(keep)
+
+
+def _ends(
+    vocabulary: Vocabulary, constraints: Constraints, settings: Settings
+) -> tuple[Objective, Objective]:
+    """The strict objective and the loose one."""
+    loss, chance = Loss(vocabulary.data), math.log(max(len(vocabulary.histograms), 8))
+    penalty = chance + settings.class_penalty * max(0, loss.n_scores - 2)
+    share = settings.loose_penalty * min(1, math.sqrt(loss.mass / settings.loose_cases))
+    further = settings.regression_literal_penalty if loss.regression else settings.literal_penalty
+    ridge = default_ridge(loss)
+    strict = Objective(vocabulary, loss, constraints, penalty, ridge, further * penalty, settings)
+    loose = replace(strict, penalty=share * chance)
+    return replace(strict, ridge=settings.strict_ridge * ridge), loose
+
+
+def _stretch(first: float, last: Objective) -> list[Objective]:
+    """From about the penalty `first` down towards `last`, which is left out."""
+    ratio = last.settings.penalty_ratio
+    steps = max(0, round(math.log(last.penalty / first) / math.log(ratio)))
+    return [replace(last, penalty=last.penalty / ratio**step) for step in range(steps, 0, -1)]
+
+
+def _choose_penalty(
+    strict: Objective, sure: State, loose: Objective, bets: State
+) -> tuple[Objective, list[State]]:
+    """The objective that the signal left calls for, and the states that it is to choose from."""
+    settings, evidence = strict.settings, signal_left(strict, sure)
+    if evidence < 2 * settings.evidence[1]:
+        # Rules that were bets may be sure in each other's company.
+        other = descend(strict, strict.fit(bets.rules, bets.weights), settings.sweeps)
+        if strict(other) < strict(sure) - 1:
+            evidence = signal_left(strict, sure := other)
+    share = float(np.interp(evidence, settings.evidence, (0, 1)))
+    if share in (0, 1):
+        return (loose, [bets]) if share else (strict, [sure])
+    between = replace(
+        strict,
+        penalty=strict.penalty * (loose.penalty / strict.penalty) ** share,
+        ridge=strict.ridge * (loose.ridge / strict.ridge) ** share,
+    )
+    ends = (between.fit(end.rules, end.weights) for end in (sure, bets))
+    return between, [descend(between, min(ends, key=between), settings.sweeps)]
+
+
+def _open(objective: Objective, start: Circuit) -> list[Rule]:
+    """Its outputs that are allowed, each the shortest of those with its truth on these rows."""
+    vocabulary, found = objective.vocabulary, dict[bytes, Rule]()
+    kept = {_digest(vocabulary.truth(rule)) for rule in _kept(objective)}
+    for rule in sorted(vocabulary.opened(start), key=vocabulary.length):
+        rule = on_rarer_side(objective, rule)
+        if (truth := vocabulary.truth(rule)).min() < truth.max() and objective.allows(rule):
+            found.setdefault(_digest(truth), rule)
+    return [rule for digest, rule in found.items() if digest not in kept]
+
+
+def _digest(truth: np.ndarray) -> bytes:
+    return hashlib.sha256((np.packbits(truth) if truth.dtype == bool else truth).tobytes()).digest()
+
+
+def _restarts(objective: Objective, kept: list[Rule], given: list[list[Rule]]) -> list[list[Rule]]:
+    """Each large start and, of the small ones, the best and their union."""
+    small = [rules for rules in given if 0 < len(rules) <= objective.settings.thinned]
+    if len(small) > 1:
+        best = min(small, key=lambda rules: objective(objective.fit([*kept, *rules])))
+        small = [best, list(dict.fromkeys(rule for rules in small for rule in rules))]
+    return [rules for rules in given if len(rules) > objective.settings.thinned] + small

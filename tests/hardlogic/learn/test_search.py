@@ -1,0 +1,169 @@
+"""What the search alone finds."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from hardlogic import RuleClassifier
+
+from ..random_models import rule_lines
+from ..tables import MONKS, monk, tic_tac_toe
+from .datasets import quick
+
+EFFORTS = ["quick", "normal"]
+
+
+@pytest.mark.parametrize(("rules", "literals"), [(1, 1), (1, 9), (3, 4), (9, 2), (4, 99), (99, 11)])
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_the_budget_is_obeyed_and_used(rules, literals, n_classes):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(900, 5))
+    signal = x[:, 0] * x[:, 1] + x[:, 2:].sum(axis=1)
+    x[rng.random(x.shape) < 0.1] = np.nan
+    labels = np.digitize(signal, [-1, 1][: n_classes - 1])
+    model = quick(x, labels, max_rules=rules, max_literals=literals)
+    assert model.n_rules <= rules
+    assert model.n_literals <= literals
+    assert model.n_rules == rules or model.n_literals >= literals - 1
+
+
+def test_categories_are_gathered_into_a_set():
+    jobs = np.random.default_rng(0).choice(list("abcdefghijkl"), 600)
+    model = quick({"job": jobs}, np.isin(jobs, ["b", "e", "k"]), max_rules=1)
+    assert rule_lines(model)[1].startswith('job in {"b", "e", "k"} +')
+
+
+def test_a_lone_test_is_printed_on_its_rarer_side():
+    x = np.arange(300) % 10
+    for labels in (x > 1, x <= 1):
+        assert rule_lines(quick({"x": x}, labels))[1].startswith("x <= 1 +")
+
+
+def test_a_noisy_formula_comes_back_as_one_or():
+    rng = np.random.default_rng(0)
+    x = rng.random((4000, 8)) < 0.5
+    truth = (x[:, 0] & x[:, 1]) | (x[:, 2] & x[:, 3]) | (x[:, 4] & ~x[:, 5])
+    model = quick(x, truth ^ (rng.random(4000) < 0.05))
+    assert (model.n_rules, model.n_literals) == (1, 6)
+    assert (model.predict(x) == truth).all()
+
+
+def test_rules_with_like_points_are_merged_to_fit_a_budget():
+    rng = np.random.default_rng(0)
+    x = rng.random((4000, 5)) < 0.1
+    chance = 1 / (1 + np.exp(1 - x @ [2, 2, 2, -3, -3]))
+    model = quick(x, rng.random(4000) < chance, max_rules=2)
+    assert (model.n_rules, model.n_literals) == (2, 5)
+
+
+def test_a_rule_is_not_split_into_near_copies():
+    rng = np.random.default_rng(0)
+    x = np.where(np.arange(200) < 2, np.nan, rng.integers(2, size=200))
+    assert quick({"x": x}, (x > 0) ^ (rng.random(200) < 0.2)).n_rules == 1
+
+
+@pytest.mark.parametrize("rows", [400, 6000])
+def test_sharp_thresholds_are_found_between_the_quantiles(rows):
+    x = np.random.default_rng(0).uniform(0, 100, (rows, 3))
+    y = (x[:, 0] > 37) & (x[:, 1] <= 83)
+    model = quick(x, y)
+    assert ((model.predict(x) == y).all(), model.n_literals) == (True, 2)
+
+
+@pytest.mark.parametrize("effort", EFFORTS)
+def test_ten_clean_rows_give_their_rule(effort):
+    model = RuleClassifier(effort=effort).fit({"x": range(10)}, np.arange(10) > 4).model_
+    assert str(model.circuit).strip() in ("x > 4", "x <= 4")
+    assert model.predict({"x": [4, 5]}).tolist() == [False, True]
+
+
+@pytest.mark.parametrize("effort", EFFORTS)
+@pytest.mark.parametrize("where", ["top", "middle", "category"])
+def test_six_clean_positives_are_predicted(effort, where):
+    rng = np.random.default_rng(0)
+    x = rng.permutation(200)
+    labels = x >= 194 if where == "top" else (x >= 100) & (x < 106)
+    kinds = np.where(labels, "rare", rng.choice(list("abc"), 200))
+    table = {"x": kinds if where == "category" else x, "noise": rng.normal(size=200)}
+    fitted = RuleClassifier(effort=effort).fit(table, labels)
+    assert fitted.score(table, labels) == 1
+    assert fitted.model_.n_literals <= 2
+
+
+def test_random_labels_give_an_empty_model():
+    rng, sizes = np.random.default_rng(0), []
+    for rows, columns in product([10, 100, 400, 2000], [1, 8, 20]):
+        labels = rng.permutation(rows) < rows / 3
+        sizes.append(quick(rng.normal(size=(rows, columns)), labels).n_rules)
+    assert sum(sizes) <= 1
+
+
+@pytest.mark.parametrize("noise", ["flipped", "logistic"])
+@pytest.mark.parametrize("seed", range(4))
+def test_five_conditions_and_noise_give_few_rules(noise, seed):
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {
+            "age": rng.integers(18, 75, 400),
+            "income": rng.normal(50, 15, 400).round(1),
+            "debt": rng.random(400).round(2),
+            "job": rng.choice(list("abcd"), 400),
+            "owner": rng.random(400) < 0.5,
+            "noise": rng.normal(size=400),
+        }
+    )
+    tests = [table.age <= 27, table.income < 40, table.debt > 0.6, table.job == "a", ~table.owner]
+    if noise == "flipped":
+        labels = (tests[0] & tests[4] | tests[1] & tests[2] | tests[3]) ^ (rng.random(400) < 0.1)
+    else:
+        labels = 2 * sum(tests) - 3 + rng.logistic(size=400) > 0
+    model = quick(table, labels)
+    assert model.n_rules <= 7
+    assert set(model.circuit.tested) >= {"age", "income", "debt", "job", "owner"}
+
+
+@pytest.mark.parametrize("effort", EFFORTS)
+@pytest.mark.parametrize(("problem", "literals"), [(1, 8), (2, 12)])
+@pytest.mark.parametrize("seed", [0, *(pytest.param(s, marks=pytest.mark.slow) for s in (1, 2, 3))])
+def test_the_monks_problems_are_solved(effort, problem, literals, seed):
+    labels, seen = monk(problem, seed)
+    model = RuleClassifier(effort=effort).fit(MONKS.iloc[seen], labels[seen]).model_
+    assert (model.predict(MONKS) == labels).all()
+    assert model.n_literals <= literals
+
+
+@pytest.mark.parametrize("rows", [300, 4096])
+@pytest.mark.parametrize("seed", [0, *(pytest.param(s, marks=pytest.mark.slow) for s in (1, 2, 3))])
+def test_a_parity_of_three_among_twelve_bits_is_one_rule(rows, seed):
+    rng, space = np.random.default_rng(seed), np.array(list(product([False, True], repeat=12)))
+    labels, seen = space[:, rng.permutation(12)[:3]].sum(axis=1) % 2, rng.permutation(4096)[:rows]
+    model = RuleClassifier().fit(space[seen], labels[seen]).model_
+    assert (model.predict(space) == labels).all()
+    assert (model.n_rules, model.n_literals) == (1, 3)
+
+
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(s, marks=pytest.mark.slow) for s in range(1, 6))]
+)
+def test_tic_tac_toe_is_solved(seed):
+    boards, won = tic_tac_toe()
+    seen = np.random.default_rng(seed).permutation(958)[:766]
+    fitted = RuleClassifier(random_state=seed).fit(boards.iloc[seen], won[seen])
+    assert fitted.score(boards, won) == 1
+    assert fitted.model_.n_rules <= 10
+
+
+@pytest.mark.parametrize("max_rules", ["auto", None])
+def test_min_coverage_keeps_rare_rules_out(max_rules):
+    rng = np.random.default_rng(0)
+    x = rng.random((3000, 3))
+    labels = 6 * (x[:, 0] > 0.97) + 2 * (x[:, 1] > 0.5) - 3 + rng.logistic(size=3000) > 0
+    free, held = (
+        quick(x, labels, min_coverage=share, max_rules=max_rules).circuit.evaluate(x).mean(axis=0)
+        for share in (None, 0.1)
+    )
+    assert free.min() < 0.04
+    assert held.min() >= 0.1
+    assert held.max() <= 0.9
