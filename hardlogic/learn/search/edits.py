@@ -6,6 +6,7 @@ import numpy as np
 
 from ...table.conditions import Compare
 from ..points.solver import sign_flag
+from .exchange import exchange
 from .objective import TOLERANCE, Objective, State
 from .probes import Probes, batches
 from .rules import Rule, fill, leaves, other_kinds, replacements, shortenings, templates
@@ -84,7 +85,10 @@ def _neighbours(
 def move_thresholds(objective: Objective, state: State) -> State:
     """Move thresholds to any value between two rows, and not just to another bin's edge. One of
     so many more fits better by chance, so it must gain more."""
-    margin = objective.settings.finer_threshold
+    vocabulary, moved = objective.vocabulary, False
+    finest = max(len(each.thresholds) for each in vocabulary.histograms.bins)
+    more = max(2, vocabulary.data.n_rows / (1 + finest))
+    margin = min(objective.settings.finer_threshold, np.log(more))
     for index in range(objective.constraints.n_kept, len(state.rules)):
         for _ in leaves(state.rules[index]):
             rules, gains = list(state.rules), _finer_thresholds(objective, state, index)
@@ -97,8 +101,9 @@ def move_thresholds(objective: Objective, state: State) -> State:
             trial = objective.fit(rules, state.weights)
             if objective(trial) > objective(state) - margin or len(trial.rules) < len(rules):
                 break
-            state = trial
-    return state
+            state, moved = trial, True
+    # A rule that only made up for a coarse threshold can now go.
+    return exchange(objective, state, ()) if moved else state
 
 
 def _finer_thresholds(objective: Objective, state: State, index: int) -> dict[Rule, float]:

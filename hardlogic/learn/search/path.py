@@ -2,7 +2,7 @@
 
 The path has two stretches. Down to the *strict* penalty, which chance seldom beats, rules are sure
 and hardly shrunk. From there to the *loose* one they are bets, and are shrunk more. The model comes
-from the second stretch only as far as the first has left signal behind.
+from the second stretch unless the first has the whole story.
 """
 
 import hashlib
@@ -26,7 +26,7 @@ from .moves import descend, explore, on_rarer_side, overshoot, restart
 from .objective import Objective, State
 from .rules import Rule
 from .settings import Settings
-from .stopping import signal_left
+from .stopping import dense_log_odds, signal_left
 from .vocabulary import Vocabulary
 
 
@@ -71,7 +71,7 @@ def search(
     state = descend(loose, state, settings.last_sweeps, pool)
     state = move_thresholds(loose, overshoot(loose, state) if strict.is_full(sure.rules) else state)
 
-    objective, ends = _choose_penalty(strict, sure, loose, state)
+    objective, ends = _choose_penalty(strict, loose, empty, sure, state)
     wholes = ([*kept, *rules] for rules in given)
     ends += [objective.fit(rules) for rules in wholes if objective.within_budget(rules)]
     return Path(objective, min(ends, key=objective), [*visited, sure.rules])
@@ -153,9 +153,9 @@ def _stretch(first: float, last: Objective) -> list[Objective]:
 
 
 def _choose_penalty(
-    strict: Objective, sure: State, loose: Objective, bets: State
+    strict: Objective, loose: Objective, empty: State, sure: State, bets: State
 ) -> tuple[Objective, list[State]]:
-    """The objective that the signal left calls for, and the states that it is to choose from."""
+    """The objective that the evidence calls for, and the states that it is to choose from."""
     settings, evidence = strict.settings, signal_left(strict, sure)
     if evidence < 2 * settings.evidence[1]:
         # Rules that were bets may be sure in each other's company.
@@ -163,6 +163,9 @@ def _choose_penalty(
         if strict(other) < strict(sure) - 1:
             evidence = signal_left(strict, sure := other)
     share = float(np.interp(evidence, settings.evidence, (0, 1)))
+    if share < 1:
+        odds = dense_log_odds(strict, empty, sure)
+        share = max(share, float(np.interp(odds, settings.dense_odds, (0, 1))))
     if share in (0, 1):
         return (loose, [bets]) if share else (strict, [sure])
     between = replace(

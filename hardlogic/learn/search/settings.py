@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """Set on folds 0 and 1 of the benchmark suite, and on made-up formulas.
+    """Set on folds 0 and 1 of the benchmark suite, on small tables, and on made-up formulas.
 
     Penalties are in units of *chance*, the logarithm of the number of candidate conditions, which
     is about what the best of them gains on random labels.
@@ -26,6 +26,11 @@ class Settings:
             loose stretch, and at which it comes from its end.
         usual_rules: With more sure rules than this, weak ones are likelier, and with fewer less.
         evidence_per_doubling: How much likelier.
+        dense_odds: Like `evidence`, for the log-odds that all columns have small effects.
+        dense_prior: Those log-odds before the rows are seen.
+        twin_discount: Nats by which chance overstates what it takes to name a literal, since
+            neighbouring conditions are near twins.
+        least_signal: Nats by which some model must beat none, or the labels count as random.
         sweeps: Rounds of all moves at each penalty, at most.
         last_sweeps: Likewise at the path's end, and after a restart.
         least_progress: A sweep that gains less than this share of the penalty is the last.
@@ -40,7 +45,7 @@ class Settings:
         thinned: They are then cut to this many before any is edited.
         overshoot: The share by which a budget that sure rules fill is exceeded for a while.
         softmax_curvature: Taking each class alone understates the curvature, by up to 2.
-        finer_threshold: Nats that a threshold between the bins' edges must gain.
+        finer_threshold: Nats that a threshold between the bins' edges must gain, at most.
         explore_work: Additions that one step of the wide beam may take, for each rule of the model.
         explore_widths: Below the first width it is not worth it, and the second is enough.
         explore_penalty: The share of the penalty at which its finds may stay for a while.
@@ -55,10 +60,14 @@ class Settings:
     loose_cases: int = 3600
     literal_penalty: float = 0.65
     regression_literal_penalty: float = 0.45
-    strict_ridge: float = 0.07
+    strict_ridge: float = 0.055
     evidence: tuple[float, float] = (0.5, 2.5)
     usual_rules: int = 5
     evidence_per_doubling: float = 1.5
+    dense_odds: tuple[float, float] = (1, 5)
+    dense_prior: float = 8.5
+    twin_discount: float = 2.5
+    least_signal: float = 3
 
     sweeps: int = 2
     last_sweeps: int = 4

@@ -1,13 +1,17 @@
-"""Whether a model has left any signal behind, by a score test against simulated noise."""
+"""Whether the sure rules are the whole story, or weak rules are worth a bet."""
 
 import numpy as np
 
-from ..points.solver import hessians
+from ..data.bins import network_inputs
+from ..points.solver import design_of, hessians, solve
 from .objective import Objective, State
 
 _DRAWS = 40
 # Where every row is certain, the draws hardly differ, and the least residual would seem a signal.
 _LEAST_SPREAD = 0.3
+# The dense model's thresholds for each number, and its ridges. A table that would take more
+# multiplications than the third has rows enough for the score test alone.
+_THRESHOLDS, _RIDGES, _MOST_WORK = 7, (48, 12, 3, 0.75, 0.2), 3e8
 
 
 def signal_left(objective: Objective, state: State) -> float:
@@ -31,3 +35,45 @@ def signal_left(objective: Objective, state: State) -> float:
     doublings = np.log2((1 + len(state.rules)) / (1 + settings.usual_rules))
     prior = settings.evidence_per_doubling * doublings
     return float((totals[0] - totals[1:].mean() + prior * spread) / (spread + _LEAST_SPREAD))
+
+
+def dense_log_odds(objective: Objective, empty: State, state: State) -> float:
+    """The log-odds that all columns have small effects, and not these rules large ones.
+
+    On few rows, rules that were picked to fit them leave residuals that look clean, and
+    `signal_left` misses what they are only a sample of. Bayesian evidence does not.
+    """
+    settings, loss, dense = objective.settings, objective.loss, _dense_cost(objective)
+    if objective(empty) - min(dense, objective(state)) < settings.least_signal:
+        return -np.inf
+    sparse = objective(state) - settings.twin_discount * objective.n_literals(state.rules)
+    # Real tables are nearly always dense, unless the rules leave nothing to explain.
+    prior = min(settings.dense_prior, loss.mass * loss.mean(state.solution.at.scores))
+    return sparse - dense + prior
+
+
+def _dense_cost(objective: Objective) -> float:
+    """The negative log-evidence of a ridge regression on all conditions, by Laplace's method."""
+    vocabulary, loss, data = objective.vocabulary, objective.loss, objective.vocabulary.data
+    bins = vocabulary.histograms.bins
+    size = sum(min(_THRESHOLDS, len(each.thresholds)) + len(each.named) for each in bins)
+    if (data.n_rows + size) * size**2 * loss.n_scores > _MOST_WORK:
+        return np.inf
+    truth = []
+    for each in bins:
+        # Every column gets the same prior variance, however many thresholds it has.
+        scale = np.sqrt(np.clip(len(each.thresholds), 1, _THRESHOLDS))
+        tests = network_inputs(data, [each], _THRESHOLDS)
+        truth += [vocabulary.truth(vocabulary.literal(test)) / scale for test in tests]
+    design = design_of(truth, data.n_rows)
+    weights, lowest = np.zeros((len(design), loss.n_scores)), np.inf
+    for ridge in _RIDGES:
+        weights, value, at = solve(loss, design, weights, ridge, tolerance=0.1)
+        grams = hessians(design, at, weights, ridge) / ridge
+        volumes = np.linalg.slogdet(grams)[1] - np.log(grams[:, 0, 0])
+        # Softmax has one score to spare.
+        cost = value + volumes.mean() * max(1, loss.n_scores - 1) / 2
+        if cost > lowest:
+            break
+        lowest = cost
+    return lowest

@@ -5,6 +5,9 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_breast_cancer, load_wine
+from sklearn.metrics import log_loss
+from sklearn.model_selection import train_test_split
 
 from hardlogic import RuleClassifier
 
@@ -73,8 +76,9 @@ def test_sharp_thresholds_are_found_between_the_quantiles(rows):
 
 
 @pytest.mark.parametrize("effort", EFFORTS)
-def test_ten_clean_rows_give_their_rule(effort):
-    model = RuleClassifier(effort=effort).fit({"x": range(10)}, np.arange(10) > 4).model_
+@pytest.mark.parametrize("rows", [10, 20, 50])
+def test_a_few_clean_rows_give_their_rule(effort, rows):
+    model = RuleClassifier(effort=effort).fit({"x": range(rows)}, np.arange(rows) > 4).model_
     assert str(model.circuit).strip() in ("x > 4", "x <= 4")
     assert model.predict({"x": [4, 5]}).tolist() == [False, True]
 
@@ -90,6 +94,14 @@ def test_six_clean_positives_are_predicted(effort, where):
     fitted = RuleClassifier(effort=effort).fit(table, labels)
     assert fitted.score(table, labels) == 1
     assert fitted.model_.n_literals <= 2
+
+
+@pytest.mark.parametrize("load", [load_wine, load_breast_cancer])
+def test_a_small_real_table_gets_more_than_its_few_sure_rules(load):
+    x, x_test, y, y_test = train_test_split(*load(return_X_y=True), train_size=120, random_state=0)
+    model = quick(x, y)
+    assert model.n_rules >= 10
+    assert log_loss(y_test, model.predict_proba(x_test)) < 0.2
 
 
 def test_random_labels_give_an_empty_model():
