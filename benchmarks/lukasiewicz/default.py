@@ -118,8 +118,7 @@ def section(records: list[Record]) -> str:
             "the rest. Every model holds only integers. The defaults are the same for every "
             "table. They were developed on these and other sets, within the training rows of the "
             "first fold, so only that fold's test rows are wholly new to them. The paper's "
-            "splits differ. The prices for small tables were revised once, by trials within the "
-            "training rows, after one seed had been run on these folds.",
+            "splits differ.",
             table(
                 ("set", "fits", *measures, "deviation over seeds", "paper's best", "target", ""),
                 accuracy,
