@@ -10,9 +10,6 @@ settings.load_profile("seeded")
 def pytest_configure(config):
     if hasattr(config, "workerinput"):
         return  # a worker inherits what follows
-    # Quick tests spend most of their time compiling. The slow ones run optimised code.
-    if config.option.markexpr == "not slow":
-        os.environ.setdefault("JAX_DISABLE_MOST_OPTIMIZATIONS", "1")
     # Fits keep compiled code in the user's cache folder. Tests get one of their own.
     folder = tempfile.TemporaryDirectory()
     config.add_cleanup(folder.cleanup)

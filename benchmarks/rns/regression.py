@@ -74,7 +74,8 @@ def section(records: list[Record]) -> str:
             "## RNS: regression",
             "Root mean squared error over `KFold(5, shuffle=True, random_state=0)`, and in "
             f"brackets the number of rules or splits, which is at most {_RULES}. Our defaults were "
-            "revised once after a first run on these tables, by trials on five others.",
+            "developed on the suite, which has concrete too, and on the training rows of the first "
+            "fold of diabetes.",
             table(("table", *_LEARNERS), rows),
             f"Ours is the lowest on {wins} tables. The target of three is {verdict(wins >= 3)}.",
             describe(_LEARNERS[1:]),

@@ -99,6 +99,7 @@ def test_switches_decide_the_parameters():
 
 
 @pytest.mark.parametrize("config", [Config(), PAPER])
+@pytest.mark.slow
 def test_a_trained_two_layer_net_uses_both_operators_and_both_layers(config):
     x = np.tile(CUBE, (8, 1))
     a, b, c, d, e, f = (x > 0).T

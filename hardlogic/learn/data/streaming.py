@@ -78,6 +78,6 @@ def fit_points_to_all(
             n_cases, mass = n_cases + part.n_cases, mass + part.weights.sum()
     loss, design = Loss(sample), design_for(sample, model.circuit)
     tilt = (total * loss.mass / mass - gradient(sample)) / loss.noise(scores_of(design, start))
-    ridge = model.metadata.get("ridge") or default_ridge(loss)
+    ridge = min(model.metadata.get("ridge", np.inf), default_ridge(loss, n_cases))
     fitted = replace_points(model, sample, solve(loss, design, start, ridge, tilt=tilt).weights)
     return replace(fitted, metadata=model.metadata | {"rows_for_points": n_cases})

@@ -63,9 +63,9 @@ def solve(
     return solution._replace(weights=weights)
 
 
-def default_ridge(loss: Loss) -> float:
+def default_ridge(loss: Loss, n_cases: int | None = None) -> float:
     """Few rows need more shrinkage. On many it would only hold back rare, strong rules."""
-    ridge = float(np.clip(_RIDGE / loss.mass ** (1 / 3), *_RIDGE_RANGE))
+    ridge = float(np.clip(_RIDGE / (n_cases or loss.mass) ** (1 / 3), *_RIDGE_RANGE))
     return ridge * (_REGRESSION_RIDGE if loss.regression else 1)
 
 

@@ -65,6 +65,8 @@ def search(
     sure = move_thresholds(strict, state)
 
     pool = list(dict.fromkeys(rule for rules in shortlists for rule in rules))
+    if strict.loss.regression and len(sure.rules) > 2 * settings.usual_rules:
+        loose = replace(loose, literal_penalty=settings.regression_literal_penalty * strict.penalty)
     state = loose.fit(sure.rules, sure.weights)
     for objective in _stretch(strict.penalty, loose)[1:]:
         visited.append((state := descend(objective, state, 1, pool)).rules)
@@ -137,11 +139,10 @@ def _ends(
     """The strict objective and the loose one."""
     loss, chance = Loss(vocabulary.data), math.log(max(len(vocabulary.histograms), 8))
     penalty = chance + settings.class_penalty * max(0, loss.n_scores - 2)
-    share = settings.loose_penalty * min(1, math.sqrt(loss.mass / settings.loose_cases))
-    further = settings.regression_literal_penalty if loss.regression else settings.literal_penalty
-    ridge = default_ridge(loss)
-    strict = Objective(vocabulary, loss, constraints, penalty, ridge, further * penalty, settings)
-    loose = replace(strict, penalty=share * chance)
+    few = 1 if loss.regression else min(1, math.sqrt(loss.mass / settings.loose_cases))
+    ridge, further = default_ridge(loss), settings.literal_penalty * penalty
+    strict = Objective(vocabulary, loss, constraints, penalty, ridge, further, settings)
+    loose = replace(strict, penalty=few * settings.loose_penalty * chance)
     return replace(strict, ridge=settings.strict_ridge * ridge), loose
 
 

@@ -17,10 +17,11 @@ class Settings:
             may fit by chance too.
         loose_penalty: Where the path ends.
         loose_cases: Fewer cases can give only weaker evidence, so below this many the path goes on,
-            by the square root.
+            by the square root. Not in a regression, whose ridge hardly damps a chance rule.
         literal_penalty: The least penalty on a literal after a rule's first. Columns more often
             act alone than together.
-        regression_literal_penalty: Lower, since what a few rules cannot fit counts as noise.
+        regression_literal_penalty: In its place where a regression has over twice the usual sure
+            rules. Much of its noise is then only what they cannot fit.
         strict_ridge: The shrinkage of sure rules, as a share of that of the others.
         evidence: The standard deviations of signal left at which the model starts to come from the
             loose stretch, and at which it comes from its end.

@@ -24,10 +24,12 @@ def python(*arguments, **environment):
     return done.stdout.decode()
 
 
-def test_fit_gives_the_estimators_model_in_any_process(run):
+@pytest.mark.parametrize("effort", ["quick", pytest.param("normal", marks=pytest.mark.slow)])
+def test_fit_gives_the_estimators_model_in_any_process(run, effort):
     frame, risk = loans(noise=0.1)
     table = frame.assign(y=risk, note="x").to_csv(index=False) + "1,2,cook,True,,x\n"
     options = ["--seed", "3", "--ignore", "note", "--positive", "good", "--max-rules", "5"]
+    options += ["--effort", effort]
     status, out, err = run(*FIT, *options, table=table)
     assert status == 0
     assert "held-out rows: accuracy" in out
@@ -37,7 +39,8 @@ def test_fit_gives_the_estimators_model_in_any_process(run):
 
     python("-m", "hardlogic", *FIT, *options, PYTHONHASHSEED="7")
     assert Path("m.json").read_bytes() == first
-    twin = RuleClassifier(random_state=3, positive="good", max_rules=5).fit(frame, risk).model_
+    twin = RuleClassifier(effort=effort, random_state=3, positive="good", max_rules=5)
+    twin = twin.fit(frame, risk).model_
     assert load("m.json").points(frame).tolist() == twin.points(frame).tolist()
 
 
@@ -165,6 +168,7 @@ def test_only_fit_imports_jax(run):
     assert "accuracy" in python("-c", script)
 
 
+@pytest.mark.slow
 def test_a_users_own_train_py_hides_nothing(run):
     Path("train.py").write_text(
         "import numpy, hardlogic.train\n"

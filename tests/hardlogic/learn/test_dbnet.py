@@ -26,6 +26,7 @@ def three_classes(table):
     return np.select([table.a & table.b, table.c & ~table.d], ["both", "just c"], "neither")
 
 
+@pytest.mark.slow
 def test_noisy_xor_is_solved_with_default_options():
     rng, space = np.random.default_rng(0), all_rows(12)
     table = space.iloc[rng.integers(len(space), size=5000)]

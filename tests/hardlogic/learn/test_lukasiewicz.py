@@ -44,12 +44,14 @@ def test_a_parity_has_a_formula_too():
         assert formula.evaluate(values) == sum(bits) % 2
 
 
+@pytest.mark.slow
 def test_the_seed_decides_the_model(exactly_two):
     again, other = fitted(EXACTLY_TWO).model_, fitted(EXACTLY_TWO, random_state=1).model_
     assert (again, again.metadata) == (exactly_two.model_, exactly_two.model_.metadata)
     assert other.metadata["history"] != again.metadata["history"]
 
 
+@pytest.mark.slow
 def test_the_crystallized_network_alone_learns_the_concept():
     assert (fitted(EXACTLY_TWO, compact=False).predict(SPACE) == EXACTLY_TWO).all()
 

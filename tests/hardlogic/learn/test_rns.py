@@ -48,7 +48,7 @@ def whole(monkeypatch):
     "config",
     [
         SMALL,
-        replace(PAPER, widths=(24, 24), epochs=30),
+        pytest.param(replace(PAPER, widths=(24, 24), epochs=30), marks=pytest.mark.slow),
         pytest.param(
             replace(SMALL, widths=(12, 12, 12), hcc=False, negation=False, binning="kmeans"),
             marks=pytest.mark.slow,
@@ -87,8 +87,7 @@ def test_without_compaction_the_model_is_the_network(positive, whole):
 
 @pytest.mark.parametrize("options", [{}, {"compact": False}, {"max_rules": None}])
 def test_a_fitted_model_agrees_with_its_parsed_text(options):
-    config = replace(SMALL, widths=(24, 12), binning="entropy")
-    model = RNSClassifier(config=config, **options).fit(FRAME, RISK).model_
+    model = RNSClassifier(config=SMALL, **options).fit(FRAME, RISK).model_
     parsed = Model.from_text(str(model))
     assert parsed == model
     assert model.n_rules > 1

@@ -5,11 +5,12 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import load_breast_cancer, load_wine
+from sklearn.datasets import load_breast_cancer, load_diabetes, load_wine
+from sklearn.linear_model import LinearRegression
 from sklearn.metrics import log_loss
-from sklearn.model_selection import train_test_split
+from sklearn.model_selection import cross_val_score, train_test_split
 
-from hardlogic import RuleClassifier
+from hardlogic import RuleClassifier, RuleRegressor
 
 from ..random_models import rule_lines
 from ..tables import MONKS, monk, tic_tac_toe
@@ -98,10 +99,19 @@ def test_six_clean_positives_are_predicted(effort, where):
 
 @pytest.mark.parametrize("load", [load_wine, load_breast_cancer])
 def test_a_small_real_table_gets_more_than_its_few_sure_rules(load):
-    x, x_test, y, y_test = train_test_split(*load(return_X_y=True), train_size=120, random_state=0)
+    x, x_test, y, y_test = train_test_split(*load(return_X_y=True), random_state=0)
     model = quick(x, y)
     assert model.n_rules >= 10
     assert log_loss(y_test, model.predict_proba(x_test)) < 0.2
+
+
+def test_a_small_noisy_regression_is_not_overfitted():
+    x, y = load_diabetes(return_X_y=True)
+    ours, linear = (
+        cross_val_score(each, x, y, cv=3).mean()
+        for each in (RuleRegressor(effort="quick"), LinearRegression())
+    )
+    assert ours > linear - 0.08
 
 
 def test_random_labels_give_an_empty_model():
