@@ -165,18 +165,21 @@ def section(records: list[Record]) -> str:
                 verdict(ratio <= 1.3 and gib < 2),
             )
         )
+    race = [
+        "Macro F1 on the first fold, all with the same decision tuning. Our time is all of "
+        "`hardlogic fit --tune f1` in a new process, with imports, reading and compilation. "
+        "The peers' time is `fit` alone. They have default settings, but for LightGBM's one "
+        "thread and EBM's number of outer bags. For the target, EBM's time is scaled to its "
+        f"default of {_DEFAULT_BAGS} bags.",
+        table(
+            ("set", "hardlogic", "LightGBM", "EBM", "its bags", "hardlogic, compiled before"),
+            races,
+        ),
+    ]
     return "\n\n".join(
         [
             "## Whole fits: time and memory",
-            "Macro F1 on the first fold, all with the same decision tuning. Our time is all of "
-            "`hardlogic fit --tune f1` in a new process, with imports, reading and compilation. "
-            "The peers' time is `fit` alone. They have default settings, but for LightGBM's one "
-            "thread and EBM's number of outer bags. For the target, EBM's time is scaled to its "
-            f"default of {_DEFAULT_BAGS} bags.",
-            table(
-                ("set", "hardlogic", "LightGBM", "EBM", "its bags", "hardlogic, compiled before"),
-                races,
-            ),
+            *(race if races else []),
             "Default fits in a new process. Rules are sought on a sample of at most 100,000 rows "
             "and points are fitted on all, so time grows more slowly than the table.",
             table(
