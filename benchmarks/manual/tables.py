@@ -35,6 +35,8 @@ def _suite() -> list[Record]:
     fits = len(matching(found, learner=BASE))
     if not fits or any(len(matching(found, learner=e)) < fits for e in (*_OURS, "untaught")):
         raise Unfinished
+    if not all(matching(found, learner=peer) for peer in _PEERS):
+        raise Unfinished
     return found
 
 

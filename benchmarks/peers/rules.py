@@ -163,9 +163,11 @@ def fastsparsegams(x: np.ndarray, y: np.ndarray, budget: Budget) -> Candidates:
         max_support_size=budget.sizes[-1],
     ).coeff()
     weights = path.toarray().T
+    steps = np.count_nonzero(weights[:, 1:], axis=1)
 
     def make(size: int) -> Fitted:
-        chosen = weights[np.count_nonzero(weights[:, 1:], axis=1) <= size][-1]
+        # A path may start with more than one step. The budget then judges its smallest model.
+        chosen = weights[steps <= max(size, steps.min())][-1]
         used = int(np.count_nonzero(chosen[1:]))
 
         def score(rows: np.ndarray) -> np.ndarray:

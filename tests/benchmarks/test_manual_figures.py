@@ -2,6 +2,7 @@
 
 import pytest
 
+from benchmarks import records
 from benchmarks.manual import pages, plot
 from benchmarks.manual.regions import Unfinished, fill
 from benchmarks.manual.tables import WRITERS
@@ -18,6 +19,14 @@ def test_the_plot_names_each_learner(tmp_path):
     plot.draw(path := tmp_path / "plot.svg")
     for picture in (path, pages.PLOT):
         assert all(name in picture.read_text("utf-8") for name in ("hardlogic", *plot.SIZED))
+
+
+@pytest.mark.parametrize("peer", ["EBM", "fastogb"])
+def test_a_table_waits_for_a_peer_that_is_being_run_again(peer, monkeypatch):
+    others = [record for record in records.read("suite") if record["learner"] != peer]
+    monkeypatch.setattr(records, "read", lambda _: others)
+    page = "".join(f"<!-- {n} -->\nold\n<!-- end -->\n" for n in ("headline", "suite", "losses"))
+    assert "suite" in fill(page, WRITERS)[1]
 
 
 def test_a_region_without_records_stays_as_it_is():

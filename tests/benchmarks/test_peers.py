@@ -1,5 +1,7 @@
 """Each peer learns an easy table within its budget, and need not spend it."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -41,6 +43,21 @@ def test_a_peer_learns_within_its_budget(name, task):
     fitted = PEERS[name].fit(split, budget)
     assert budget.allows(fitted)
     assert quality(split.y_test, fitted.predict(split.x_test)) > (70 if name == "linear" else 80)
+
+
+def test_a_path_of_steps_may_start_above_the_smallest_size(monkeypatch):
+    library = pytest.importorskip("fastsparsegams")
+    fit = library.fit
+
+    def without_the_smallest(*args, **options):
+        path = fit(*args, **options).coeff().tocsc()
+        return SimpleNamespace(coeff=lambda: path[:, (path[1:].toarray() != 0).sum(axis=0) > 1])
+
+    monkeypatch.setattr(library, "fit", without_the_smallest)
+    split, peer = easy("binary"), PEERS["fastsparsegams"]
+    assert 2 <= peer.fit(split, Budget(rules=6)).rules <= 6
+    with pytest.raises(ValueError, match="found no model within"):
+        peer.fit_each(split, [Budget(rules=1), Budget(rules=6)])
 
 
 def test_a_peer_need_not_spend_its_budget():
