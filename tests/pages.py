@@ -6,9 +6,19 @@ import sys
 from pathlib import Path
 
 
+def manual(root):
+    """The README and the pages under docs/."""
+    return [root / "README.md", *sorted((root / "docs").rglob("*.md"))]
+
+
 def blocks(page):
     """The language and the text of each block of Python or shell, in order."""
     return re.findall(r"^```(python|sh)\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
+
+
+def only_blocks(page):
+    """The page without its prose."""
+    return "".join(f"```{language}\n{text}```\n" for language, text in blocks(page))
 
 
 def run(page):

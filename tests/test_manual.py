@@ -14,10 +14,11 @@ from hardlogic.cli.arguments import parser
 from . import pages
 from .hardlogic.export.engines import need
 from .notes import allow_notes
+from .release.archives import contents, unpack
+from .release.cases import RELEASES
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-GUIDES = sorted((ROOT / "docs" / "guides").glob("*.md"))
+PAGES = pages.manual(ROOT)
 # What these pages set out to show.
 NOTES = {"files": ["left out"], "tables": ["holds dates"], "validation": ["chance alone"]}
 
@@ -39,9 +40,30 @@ def folder(tmp_path, monkeypatch):
     ],
 )
 def test_examples(page, folder):
+    follow(page)
+
+
+def changed_since_a_release():
+    """The pages of each release whose examples `test_examples` does not run as they were."""
+    today = [pages.only_blocks(page).encode() for page in PAGES]
+    for release in RELEASES:
+        archive = release / "manual.tar.xz"
+        for name, text in contents(archive).items() if archive.exists() else ():
+            if text not in today:
+                yield pytest.param(archive, name, id=f"{release.name}-{Path(name).name}")
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore::hardlogic.DataWarning")  # a new note breaks no program
+@pytest.mark.parametrize(("archive", "name"), list(changed_since_a_release()))
+def test_the_examples_of_a_release(archive, name, folder, tmp_path_factory):
+    follow(unpack(archive, tmp_path_factory.mktemp("manual")) / name)
+
+
+def follow(page):
     if page.stem == "layer":
         need("iverilog", "yosys")
-    if page in GUIDES:
+    if page.parent.name == "guides":
         shutil.rmtree("examples")  # a guide's reader has no checkout
     pages.run(page)
 

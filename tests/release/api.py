@@ -7,6 +7,7 @@ import inspect
 import re
 from contextlib import suppress
 from functools import cached_property
+from types import FunctionType
 from unittest import mock
 
 from hardlogic.cli import main
@@ -26,6 +27,55 @@ def exported(package):
         if inspect.isclass(value) and _is_ours(value):
             found |= {f"{name}.{member}": each for member, each in _members(value)}
     return found
+
+
+def documented(package, source):
+    """The part of `exported` that the manual in the checkout `source` shows."""
+    module = importlib.import_module(package)
+    page = "train" if package == "hardlogic.train" else package
+    reference = (source / "docs" / "reference" / f"{page}.rst").read_text("utf-8")
+    without_signature = re.findall(r"autoclass:: (\w+)\(\)", reference)
+    without_members = re.findall(r"autoclass:: (\w+)\n +:no-members:", reference)
+    manual = "".join(page.read_text("utf-8") for page in (source / "docs").glob("*.md"))
+    to_set = re.findall(r"`(\w+) = ", manual)  # as a layer's `reads_reals = True`
+    names = exported(package)
+    members = [name.split(".") for name in names if "." in name]
+    described = [
+        (owner, each) for owner, each in members if _has_text(getattr(module, owner), each)
+    ]
+    # A class that is listed without members is said to have those of another, such as `Layer`.
+    listed = {member for owner, member in described if owner not in without_members}
+    shown = {
+        f"{owner}.{member}"
+        for owner, member in members
+        if _is_attribute(getattr(module, owner), member)
+        or ((owner, member) in described and member in listed)
+        or member in to_set
+    }
+    found = {}
+    for name, parameters in names.items():
+        if "." in name and name not in shown:
+            continue
+        if parameters is None or name in without_signature:
+            found[name] = None
+        else:
+            found[name] = [each for each in parameters if not each.split()[1].startswith("_")]
+    return found
+
+
+def _has_text(kind, member):
+    """Whether it is a method or a property with a docstring of ours."""
+    values = [
+        vars(base)[member] for base in kind.__mro__ if _is_ours(base) and member in vars(base)
+    ]
+    if member == "setup" or member in getattr(kind, "__dataclass_fields__", ()):
+        return False
+    kinds = FunctionType | classmethod | staticmethod | property | cached_property
+    return any(isinstance(value, kinds) and value.__doc__ for value in values)
+
+
+def _is_attribute(kind, member):
+    return bool(re.search(rf"^    {member}( \(.*\))?: ", inspect.getdoc(kind) or "", re.M))
 
 
 def _is_ours(value):

@@ -2,6 +2,7 @@
 
 import io
 from contextlib import redirect_stderr, redirect_stdout
+from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
 
@@ -18,6 +19,15 @@ MODELS = {
     "several_classes": ("band",),
     "regression": ("amount", "--task", "regress"),
     "graded": ("risk", "--family", "lnn", "--graded"),
+    "scorecard": ("risk", "--shape", "scorecard", "--pdo", "20", "--codes", "debt=-7"),
+    "score": ("risk", "--shape", "score"),
+    "any": ("risk", "--shape", "any", "--tune", "sensitivity=0.9"),
+    "list": ("risk", "--shape", "list"),
+    "list_of_classes": ("band", "--shape", "list"),
+    "ramps": ("cost", "--task", "regress", "--graded"),
+    "trends": ("risk", "--increasing", "age", "--codes", "debt=-7", "--effort", "quick"),
+    "levels": ("band", "--order", "job=clerk,nurse,cook", "--effort", "quick"),
+    "dates": ("late", "--effort", "quick"),
 }
 
 # For each checkpoint of `fit`, the number of rows and more options.
@@ -29,9 +39,23 @@ FITS = {
     "weights": (300, "--weights", "weight"),
     "knowledge": (300, "--keep-rule", 'job = "cook"', "--cuts", "age=30,50", "--codes", "debt=-7"),
     "large": (12_000,),
+    "taught": (300, "--task", "regress"),
+    "rns": (300, "--family", "rns"),
+    "graded": (300, "--family", "lnn", "--graded"),
+    "regression": (300, "--family", "rns", "--task", "regress"),
 }
 
 ESTIMATORS = ("RNSClassifier", "RNSRegressor", "DBNetClassifier", "LukasiewiczClassifier")
+RULE_ESTIMATORS = {
+    "RuleClassifier-fitted": {},
+    "RuleClassifier-scorecard": {"shape": "scorecard", "pdo": 20},
+    "RuleClassifier-score": {"shape": "score"},
+    "RuleClassifier-any": {"shape": "any"},
+    "RuleClassifier-list": {"shape": "list"},
+    "RuleClassifier-no_family": {"family": None, "effort": "quick"},
+    "RuleClassifier-path": {"path": True, "estimate": True, "effort": "quick"},
+    "RuleRegressor-fitted": {},
+}
 FEATURES = ("age", "debt", "job")
 
 
@@ -47,6 +71,7 @@ def _row(number):
     a, b, c, d, e = (state >> 32).to_bytes(4, "big") + bytes([number % 3])
     age, debt, job = 20 + 10 * (a % 5), (-7, 0, 5, None)[b % 4], ("clerk", "cook", "nurse")[c % 3]
     risky = (age > 40 and job == "cook") or debt == 5
+    joined = date(2020, 1, 1) + timedelta(days=4 * d)
     return {
         "age": age,
         "debt": debt,
@@ -55,6 +80,10 @@ def _row(number):
         "risk": "bad" if risky != (d < 10) else "good",
         "band": "high" if risky else "low" if age > 30 else "mid",
         "amount": 100 + 50 * risky + 20 * (age > 30) + d % 5,
+        "income": d,
+        "cost": min(max(d, 60), 200) + 30 * risky,
+        "joined": joined.isoformat(),
+        "late": "yes" if joined.weekday() > 4 or joined.year > 2021 else "no",
     }
 
 
@@ -76,13 +105,25 @@ def command(*arguments):
 
 def fit_arguments(folder, target, n_rows, *options, start=0):
     """Writes the table into `folder`. The model goes to model.json beside it."""
-    names = [*FEATURES, *["weight"] * ("--weights" in options), target]
+    names = list(FEATURES)
+    if "--weights" in options:
+        names.append("weight")
+    if target == "late":
+        names.append("joined")
+    if target == "cost":
+        names.append("income")
+    names.append(target)
     columns = table(n_rows, start)
     rows = [names, *zip(*(columns[name] for name in names), strict=True)]
     lines = (",".join("" if cell is None else str(cell) for cell in row) + "\n" for row in rows)
     (folder / "table.csv").write_text("".join(lines))
     paths = [str(folder / name) for name in ("table.csv", "model.json")]
     return ["fit", paths[0], "--target", target, "-o", paths[1], *options]
+
+
+def target_of(name):
+    """What a fit of `FITS` predicts. Few rules cannot give the cost, so a teacher is trained."""
+    return {"regression": "amount", "taught": "cost"}.get(name, "risk")
 
 
 def fitted_estimators():
@@ -104,15 +145,37 @@ def fitted_estimators():
         random_state=3,
     )
     yield "RNSClassifier-guided", guided.fit(*examples("RNSClassifier", 200))
+    for name, parameters in RULE_ESTIMATORS.items():
+        kind = name.split("-")[0]
+        yield name, getattr(hardlogic, kind)(**parameters).fit(*examples(kind, 200))
+    for name, classes in ("RuleClassifier", {"classes": ["bad", "good"]}), ("RuleRegressor", {}):
+        partial = getattr(hardlogic, name)(effort="quick")
+        partial.partial_fit(*examples(name, 150), **classes)
+        yield f"{name}-partial", partial.partial_fit(*examples(name, 50, 150))
 
 
 def outputs(predictor):
     """What a model or an estimator says about some rows that it has not seen."""
-    rows, model = features(40, 50_000), getattr(predictor, "model_", predictor)
+    model, columns = getattr(predictor, "model_", predictor), table(40, 50_000)
+    rows = {name: columns[name] for name in model.circuit.input_names}
     found = {"points": model.points(rows), "predict": predictor.predict(rows)}
     if model.classes:
         found["predict_proba"] = predictor.predict_proba(rows)
     return {name: values.tolist() for name, values in found.items()}
+
+
+def networks(estimator):
+    """For each of `networks_`, its class, how many inputs it reads, and the sum of its numbers."""
+    import jax
+
+    return [
+        [
+            type(net).__name__,
+            len(inputs.outputs),
+            sum(float(np.sum(leaf, dtype=float)) for leaf in jax.tree.leaves(variables)),
+        ]
+        for net, variables, inputs in getattr(estimator, "networks_", ())
+    ]
 
 
 @cache

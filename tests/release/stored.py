@@ -3,12 +3,23 @@
 import json
 
 import numpy as np
+import pytest
 
 from . import cases
 
 
 def recorded(release, name):
     return json.loads((release / f"{name}.json").read_text("utf-8"))
+
+
+def each_case(group):
+    """Runs a test for each release, and each `name` that it recorded in this group."""
+    found = [
+        pytest.param(release, name, id=f"{release.name}-{name}")
+        for release in cases.RELEASES
+        for name in recorded(release, group)
+    ]
+    return pytest.mark.parametrize(("release", "name"), found)
 
 
 def assert_outputs(predictor, expected):

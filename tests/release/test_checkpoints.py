@@ -5,6 +5,7 @@ import re
 from datetime import datetime, timedelta
 
 import chex
+import numpy as np
 import pytest
 
 import hardlogic
@@ -12,7 +13,7 @@ import train
 
 from . import cases
 from .archives import unpack
-from .stored import recorded
+from .stored import each_case, recorded
 
 
 def test_a_training_run_ends_as_an_unbroken_one(release, tmp_path):
@@ -29,26 +30,29 @@ def test_a_training_run_ends_as_an_unbroken_one(release, tmp_path):
 def fit(release, name, folder, *more, start=0):
     n_rows, *options = cases.FITS[name]
     saved = unpack(release / f"fit-{name}.tar.xz", folder / "saved")
-    arguments = cases.fit_arguments(folder, "risk", n_rows, *options, start=start)
+    arguments = cases.fit_arguments(folder, cases.target_of(name), n_rows, *options, start=start)
     return cases.command(*arguments, "--checkpoint", saved, *more)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", cases.FITS)
+@each_case("fits")
 def test_a_fit_resumes(release, name, tmp_path):
     status, errors = fit(release, name, tmp_path)
     assert status == 0, errors
-    # A second step is of the network behind the estimate, which a fit may do without.
+    # The first step is the network's. A later one is of a teacher, or of the network behind the
+    # estimate, which a fit may train again or do without.
     steps = list(map(int, re.findall(r"resumed from step (\d+)", errors)))
-    stored = recorded(release, "fits")[name]["resumed"]
-    assert stored[0] in steps
-    assert set(steps) <= set(stored)
-    # The commoner class has under two thirds of the rows, and the given cuts allow about 0.85.
-    rows, labels = cases.examples("Classifier", 500, 60_000)
-    assert (hardlogic.load(tmp_path / "model.json").predict(rows) == labels).mean() > 0.75
+    assert recorded(release, "fits")[name]["resumed"][0] in steps
+    model, rows = hardlogic.load(tmp_path / "model.json"), cases.table(500, 60_000)
+    predicted, actual = model.predict(rows), np.array(rows[model.target])
+    if model.classes:
+        # The commoner class has under two thirds of the rows, and the given cuts allow about 0.85.
+        assert np.mean(predicted == actual) > 0.75
+    else:
+        assert np.mean((predicted - actual) ** 2) < 0.1 * actual.var()
 
 
-@pytest.mark.parametrize("name", cases.FITS)
+@each_case("fits")
 def test_another_fit_is_refused(release, name, tmp_path):
     status, errors = fit(release, name, tmp_path, "--seed", 1)
     assert (status, "seed" in errors) == (2, True), errors
