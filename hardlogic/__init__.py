@@ -10,22 +10,22 @@ from typing import TYPE_CHECKING, Any
 
 from ._errors import DataWarning, InputError
 from ._knowledge import Knowledge
+from ._model import Model, load
 from ._version import __version__
+from .migrations.modules import forward_moved_modules as _forward_moved_modules
 from .model.circuit import Circuit
-from .model.files import load
 from .model.lowering import lower
-from .model.model import Model
 from .table.files import read_table
 
 if TYPE_CHECKING:
     from . import report, train
+    from ._conversion import to_model
     from .estimators.dbnet import DBNetClassifier
     from .estimators.lukasiewicz import LukasiewiczClassifier
     from .estimators.resampling import cross_validate, stability
     from .estimators.rns import RNSClassifier, RNSRegressor
     from .estimators.rules import RuleClassifier, RuleRegressor
     from .learn.families.protocol import Family, Proposal, Task
-    from .nets.conversion import to_model
     from .validate.frames import compare, drift, score
 
 __all__ = [
@@ -57,12 +57,13 @@ __all__ = [
     "train",
 ]
 
+_forward_moved_modules()
 
 # Loading, showing and predicting do without these, which import SciPy, scikit-learn or JAX.
 _LAZY = {
     "DBNetClassifier": "estimators.dbnet",
     "LukasiewiczClassifier": "estimators.lukasiewicz",
-    "to_model": "nets.conversion",
+    "to_model": "_conversion",
     **dict.fromkeys(["RNSClassifier", "RNSRegressor"], "estimators.rns"),
     **dict.fromkeys(["RuleClassifier", "RuleRegressor"], "estimators.rules"),
     **dict.fromkeys(["Family", "Proposal", "Task"], "learn.families.protocol"),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 
-from .model.model import Model
+from .model.plain import PlainModel
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,8 +28,8 @@ class Knowledge:
         >>> knowledge = Knowledge(keep=["age <= 25"], codes={"debt": [-7]}, increasing=["debt"])
     """
 
-    keep: Sequence[str | Model] = ()
-    start: Sequence[str | Model] = ()
+    keep: Sequence[str | PlainModel] = ()
+    start: Sequence[str | PlainModel] = ()
     cuts: Mapping[str, Sequence[float]] = field(default_factory=dict)
     codes: Mapping[str, Sequence[float]] = field(default_factory=dict)
     increasing: Sequence[str] = ()
@@ -38,7 +38,7 @@ class Knowledge:
     def __post_init__(self) -> None:
         for name in ("keep", "start", "increasing", "decreasing"):
             given = getattr(self, name)
-            items = (given,) if isinstance(given, str | Model) else tuple(given)
+            items = (given,) if isinstance(given, str | PlainModel) else tuple(given)
             object.__setattr__(self, name, items)
 
     def __bool__(self) -> bool:

@@ -4,9 +4,9 @@ import argparse
 from collections.abc import Callable
 from dataclasses import fields
 
+from .._model import TIME_LIMIT
 from .._version import __version__
 from ..export import TARGETS
-from ..model.model import TIME_LIMIT
 from ..table.files import Reading
 from .learning_arguments import learning_options
 from .validation_arguments import compare_options, drift_options, report_options, score_options

@@ -9,7 +9,7 @@ from typing import Any
 
 from .._errors import InputError
 from .._literals import literal
-from ..model.files import load
+from .._model import load
 from ..table.cells import Table
 from ..validate.comparison import Comparison, compare_chunks
 from ..validate.source import Part, Roles, expected_by_all

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from ..model.files import load
+from .._model import load
 from .prove import announce
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from .._errors import InputError, listing
 from .._literals import literal
-from ..model.files import load
+from .._model import load
 from ..validate.drift import Drift, Shift, drift_chunks
 from ..validate.source import Roles, expected_by_all
 from .inputs import chunks_of

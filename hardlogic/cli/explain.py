@@ -7,9 +7,8 @@ from dataclasses import asdict
 from typing import Any
 
 from .._errors import InputError
-from ..model.files import load
+from .._model import Model, load
 from ..model.losses import tested_inputs
-from ..model.model import Model
 from ..table.cells import Table
 from ..table.quiet import quietly
 from .csv_output import Row, Writer
@@ -87,7 +86,7 @@ def _write(
     with quietly():
         predictions = model.predict(table).tolist()
     rows = (
-        [str(label) if model.classes else label, *own, *[""] * (len(header) - 1 - len(own))]
+        [label if model.is_regression else str(label), *own, *[""] * (len(header) - 1 - len(own))]
         for label, own in zip(predictions, cells, strict=True)
     )
     with Writer(arguments.keep or (), header).to(arguments.output) as write:

@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 
 from .._errors import InputError, excerpt
-from ..model.files import load
+from .._model import load
 from .output import check_output, emit
 from .wording import load_wording
 

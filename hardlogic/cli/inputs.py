@@ -7,8 +7,8 @@ from contextlib import closing, contextmanager
 from itertools import count
 
 from .._errors import DataWarning
+from .._model import Model
 from ..model.metrics import expected_by as expected_by
-from ..model.model import Model
 from ..table.cells import Table
 from ..table.files import read_chunks, read_file
 from ..table.layout import Expected

@@ -4,10 +4,10 @@ from argparse import Namespace
 
 from .._errors import InputError
 from .._knowledge import Knowledge
+from .._model import load
 from ..learn.data.dataset import Dataset
 from ..learn.data.examples import read_examples
 from ..learn.options import SHAPE_OPTIONS, Options
-from ..model.files import load
 from ..table.cells import Table
 
 

@@ -3,8 +3,8 @@
 from argparse import Namespace
 from collections.abc import Iterator
 
-from ..model.files import load
-from ..model.model import Model, outcome
+from .._model import Model, load
+from ..model.plain import outcome
 from ..table.cells import Table
 from .csv_output import Row, Writer
 from .inputs import chunks_of, expected_by

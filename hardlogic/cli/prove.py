@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 from dataclasses import asdict
 
-from ..model.files import load
+from .._model import load
 from ..reason.verdict import Verdict
 from .output import emit
 

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from ..model.files import load
+from .._model import load
 from .inputs import table_for
 from .output import check_output, emit
 

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from ..model.files import load
+from .._model import load
 from ..report._page import page_of
 from ..validate.source import Roles, expected_by_all
 from .inputs import chunks_of

@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .._literals import literal, number
-from ..model.files import load
-from ..model.model import Model
+from .._model import Model, load
 from ..validate.intervals import Figure
 from ..validate.metrics import Evaluation, Record
 from ..validate.scoring import MISSING_SEGMENT, Score, score_chunks
@@ -50,7 +49,7 @@ def _tables(model: Model, score: Score, by: str | None) -> Iterator[str]:
     heading = "All rows" + ("" if overall.groups is None else f", in {overall.groups:,} group(s)")
     heading += "" if model.positive is None else f", with {literal(model.positive)} as positive"
     yield figures_table(heading, overall.figures)
-    yield _gains(overall.gains, bool(model.classes))
+    yield _gains(overall.gains, not model.is_regression)
     classes = (
         [literal(line["class"]), *map(_cell, (line[key] for key in ("rows", *OF_CLASSES)))]
         for line in overall.classes

@@ -60,7 +60,9 @@ def _stability(found: Stability) -> str:
     )
     heading = f"The rules of all rows, over {len(found.changed)} resamples"
     what = (
-        "of the decisions change" if found.model.classes else "of the target's spread is the change"
+        "of the target's spread is the change"
+        if found.model.is_regression
+        else "of the decisions change"
     )
     table = aligned(heading, ["returns", "points", "95% interval", "rule"], lines)
     return f"{table}\nOn average, {mean(found.changed):.1%} {what}.\n"

@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._disk import PathLike
 from .._errors import InputError, excerpt, listing, note
 from .._knowledge import Knowledge
+from .._model import public
 from ..learn.data.dataset import Dataset
 from ..learn.data.examples import Examples
 from ..learn.data.knowledge import monotonic_constraints
@@ -227,7 +228,7 @@ class Estimator(BaseEstimator, ABC):
             data = replace(data, values=values, positive=self.model_.positive)
             model = refit_points(self.model_, data, self.model_.metadata.get("ridge"))
             model = tune_decision(model, data.normalise(), self._options().tune)
-            self.model_ = replace(model, metadata=self.model_.metadata | model.metadata)
+            self.model_ = public(replace(model, metadata=self.model_.metadata | model.metadata))
         self._reservoir: Reservoir = reservoir
         return self
 

@@ -25,7 +25,7 @@ _PARAMETERS = """
         propose rules and, on up to 16,000 rows, a teacher. "thorough" trains every family that
         suits the task, with two seeds each.
     family: The network that proposes rules: "rns", "dbnet", "lnn", or your own `Family`. "auto"
-        and None leave it to `effort`.
+        leaves it to `effort`.
     teacher: A fitted model for the rules to imitate, in place of the labels: anything with
         `predict_proba` or `predict`, or a function from a table to probabilities or numbers. It
         is asked about the rows of `X` and mixtures of them, in a table of the same kind. If it

@@ -11,6 +11,7 @@ from .._errors import InputError
 from ..learn.data.dataset import Dataset
 from ..learn.families.protocol import Family
 from ..learn.options import MAX_POINTS, SHAPE_OPTIONS, Options
+from ..migrations.estimators import rule_estimator_state
 from ..model.shapes import Shape
 from ..table.frames import as_table
 from .base import Classifier, Estimator, Regressor
@@ -21,7 +22,7 @@ from .teachers import Teacher
 @dataclass(kw_only=True, eq=False, repr=False)
 class _Rules(Estimator):
     effort: Literal["quick", "normal", "thorough"] = "normal"
-    family: Family | Literal["auto", "rns", "dbnet", "lnn"] | None = "auto"
+    family: Family | Literal["auto", "rns", "dbnet", "lnn"] = "auto"
     graded: bool = False
     ands_only: bool = False
     teacher: Any = None
@@ -50,6 +51,9 @@ class _Rules(Estimator):
         chosen = np.array(model.classes, object)[theirs.argmax(axis=1)]
         return float(np.mean(model.predict(table) == chosen))
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(rule_estimator_state(state))
+
     def __sklearn_clone__(self) -> Self:
         # A clone of the teacher would not be fitted.
         (untaught := copy(self)).teacher = None
@@ -58,8 +62,7 @@ class _Rules(Estimator):
         return twin
 
     def _own_options(self) -> dict[str, Any]:
-        own = {name: getattr(self, name) for name in ("effort", "graded", "ands_only")}
-        return own | {"family": "auto" if self.family is None else self.family}
+        return {name: getattr(self, name) for name in ("effort", "family", "graded", "ands_only")}
 
     def _options_for(self, X: Any, data: Dataset) -> Options:
         teacher = None if self.teacher is None else Teacher.of(self.teacher, X, data.classes)
@@ -130,7 +133,7 @@ class RuleRegressor(Regressor, _Rules):
 
     Args:
         family: The network that proposes rules: "rns", which alone of the three families learns
-            regressions, or your own `Family`. "auto" and None leave it to `effort`.
+            regressions, or your own `Family`. "auto" leaves it to `effort`.
 
     Examples:
         >>> table = {"rooms": [1, 2, 3, 4] * 25}

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import r2_score
 
+from .._model import Model
 from ..learn.data.examples import read_weights
 from ..model.metrics import unit_of
-from ..model.model import Model, outcome
+from ..model.plain import outcome
 from ..table.cells import Table
 from ..table.labels import has_label, labelled_rows, match_labels, target_numbers
 

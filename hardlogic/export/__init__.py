@@ -7,12 +7,14 @@ from typing import Any
 
 from .._disk import PathLike, write_atomically
 from .._errors import InputError, excerpt, listing, suggestion
-from ..model.model import Model
+from ..model.plain import PlainModel
 
 TARGETS = ("python", "sql", "c", "onnx", "pmml", "verilog", "testbench", "aiger", "csv", "xlsx")
 
 
-def export(model: Model, to: str, path: PathLike | None, options: dict[str, Any]) -> str | bytes:
+def export(
+    model: PlainModel, to: str, path: PathLike | None, options: dict[str, Any]
+) -> str | bytes:
     if to not in TARGETS:
         raise InputError(f"there is no export to {excerpt(to)}; {suggestion(str(to), TARGETS)}")
     module, name = ("card", f"write_{to}") if to in ("csv", "xlsx") else (to, "write")

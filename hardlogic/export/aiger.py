@@ -1,11 +1,11 @@
 """An and-inverter graph in the AIGER format, ASCII or binary."""
 
-from ..model.model import Model
+from ..model.plain import PlainModel
 from .netlist import synthesise
 from .text import class_lines, condition_lines, title
 
 
-def write(model: Model, *, binary: bool = False) -> str | bytes:
+def write(model: PlainModel, *, binary: bool = False) -> str | bytes:
     net, prediction, points = synthesise(model, xor=False)
     outputs = {f"prediction[{place}]": signal for place, signal in enumerate(prediction)}
     outputs |= {

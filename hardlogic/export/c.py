@@ -5,7 +5,7 @@ from string import Template
 
 from .._errors import InputError, excerpt
 from .._literals import literal
-from ..model.model import Model
+from ..model.plain import PlainModel
 from ..table.columns import Column
 from . import c_integers, c_packed
 from .c_cells import CONSTANTS, FUNCTIONS, NEEDS, string
@@ -87,7 +87,7 @@ class _C(Language):
     IF, NO_NUMBER, NO_TEXT = "({test} ? {then} : 0)", "(isnan({}) != 0)", "({} == NULL)"
     REMARK = " /* {} */"
 
-    def __init__(self, model: Model, name: str) -> None:
+    def __init__(self, model: PlainModel, name: str) -> None:
         super().__init__(model)
         self._name = name
         self.fields = variable_names(column.name for column in inputs(model.circuit))
@@ -130,7 +130,7 @@ class _C(Language):
 
 
 def write(
-    model: Model,
+    model: PlainModel,
     *,
     name: str = "hardlogic",
     float32: Sequence[str] = (),
@@ -149,7 +149,7 @@ def write(
     return _with_floats(model, name, float32)
 
 
-def _with_floats(model: Model, name: str, float32: Sequence[str]) -> str:
+def _with_floats(model: PlainModel, name: str, float32: Sequence[str]) -> str:
     model = for_float32(model, float32 := list(named(float32)))
     c, circuit, unit = _C(model, name), model.circuit, model.circuit.unit
     statements = [f"{c.reference(number)} = {text};" for number, text in c.definitions()]
@@ -172,8 +172,8 @@ def _with_floats(model: Model, name: str, float32: Sequence[str]) -> str:
         for column in inputs(circuit)
     ]
     numbers = {column.name for column in circuit.tested.values() if is_plain_number(column)}
-    wide = circuit.graded or not model.classes or not numbers.issubset(float32)
-    packed = c_packed.write(model, name, c) if model.classes and not circuit.graded else ("", "")
+    wide = circuit.graded or model.is_regression or not numbers.issubset(float32)
+    packed = ("", "") if model.is_regression or circuit.graded else c_packed.write(model, name, c)
     array = f"const char *const {name}_classes[{name.upper()}_CLASSES]"
     labels = ", ".join(string(str(label)) for label in model.classes)
     return _FILE.substitute(
@@ -211,7 +211,7 @@ def _with_floats(model: Model, name: str, float32: Sequence[str]) -> str:
 
 def _decision(c: _C) -> str:
     model = c.model
-    if not model.classes:
+    if model.is_regression:
         return c.regression("(double)score[0]")
     beyond = ">" if model.positive == model.classes[1] else "<"
     return "best" if len(model.classes) > 2 else f"score[0] + offsets[0] {beyond} 0"

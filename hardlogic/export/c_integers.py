@@ -6,7 +6,7 @@ from string import Template
 
 from .._literals import literal
 from ..model.bitwise import signed_width
-from ..model.model import Model
+from ..model.plain import PlainModel
 from ..table.conditions import Condition
 from .expressions import Language, chain
 from .integers import Ranges, integer_inputs
@@ -54,7 +54,7 @@ class _IntegerC(Language):
     AND, OR, NOT, TRUE, FALSE = "&&", "||", "(!{})", "1", "0"
     IF = "({test} ? {then} : 0)"
 
-    def __init__(self, model: Model, name: str, ranges: Ranges | None) -> None:
+    def __init__(self, model: PlainModel, name: str, ranges: Ranges | None) -> None:
         super().__init__(model)
         self.name, self.inputs = name, integer_inputs(model.circuit, ranges)
 
@@ -82,7 +82,7 @@ class _IntegerC(Language):
         return self.call(f"{self.name}_entry", f'"{packed}"', f"(int){index}")
 
 
-def write(model: Model, name: str, ranges: Ranges | None) -> str:
+def write(model: PlainModel, name: str, ranges: Ranges | None) -> str:
     refuse_graded(model)
     c, prefix = _IntegerC(model, name, ranges), name.upper()
     fields = [
@@ -99,8 +99,8 @@ def write(model: Model, name: str, ranges: Ranges | None) -> str:
         fields="\n".join(f"    {line}" for line in fields or ["int8_t unused;"]),
         points_type=_type(signed_width(c.largest), signed=True),
         entry=_ENTRY.substitute(name=name) * model.circuit.has_lookups,
-        result="class" if model.classes else "points",
-        result_type=f"{name}_class" if model.classes else f"{name}_points",
+        result="points" if model.is_regression else "class",
+        result_type=f"{name}_points" if model.is_regression else f"{name}_class",
         body="\n".join(f"    {line}" for line in _statements(c)),
     )
 
@@ -148,7 +148,7 @@ def _statements(c: _IntegerC) -> Iterator[str]:
         yield "int best = 0;"
         yield f"for (int i = 1; i < {len(model.base)}; i++) if (score[i] > score[best]) best = i;"
         yield f"return ({c.name}_class)best;"
-    elif model.classes:
+    elif not model.is_regression:
         beyond = ">" if model.positive == model.classes[1] else "<"
         yield f"return ({c.name}_class)(score[0] {beyond} 0);"
     else:

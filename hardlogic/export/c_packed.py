@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from string import Template
 
-from ..model.model import Model
+from ..model.plain import PlainModel
 from ..table.conditions import Condition
 from .expressions import Language
 from .netlist import Netlist, synthesise
@@ -83,7 +83,7 @@ $packing
 """)
 
 
-def write(model: Model, name: str, c: Language) -> tuple[str, str]:
+def write(model: PlainModel, name: str, c: Language) -> tuple[str, str]:
     """The declarations and the definitions."""
     net, prediction, _ = synthesise(model, xor=True)
     program = _Program(net, prediction)

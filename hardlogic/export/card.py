@@ -8,19 +8,19 @@ from .._literals import quote
 from .._optional import optional
 from .._spreadsheet import csv_cell
 from ..model.cards import CARD_COLUMNS, card_records
-from ..model.model import Model
+from ..model.plain import PlainModel
 
 _WIDEST_COLUMN = 70
 
 
-def write_csv(model: Model) -> str:
+def write_csv(model: PlainModel) -> str:
     def cell(value: str | float | None) -> str:
         return "" if value is None else csv_cell(value) if isinstance(value, str) else repr(value)
 
     return "".join(",".join(map(cell, row)) + "\n" for row in _rows(model))
 
 
-def write_xlsx(model: Model) -> bytes:
+def write_xlsx(model: PlainModel) -> bytes:
     openpyxl, rows = optional("openpyxl", "a workbook"), _rows(model)
     sheet = (book := openpyxl.Workbook()).active
     sheet.title, sheet.freeze_panes = "Scorecard", "A2"
@@ -45,7 +45,7 @@ def write_xlsx(model: Model) -> bytes:
     return content.getvalue()
 
 
-def _rows(model: Model) -> list[tuple[Any, ...]]:
+def _rows(model: PlainModel) -> list[tuple[Any, ...]]:
     def figure(share: float) -> float | None:
         return None if math.isnan(share) else round(share, 6)
 

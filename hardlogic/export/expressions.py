@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from ..model.circuit import Circuit
 from ..model.gates import AtLeast, Lookup, Parity, inputs_of
-from ..model.model import Model
+from ..model.plain import PlainModel
 from ..table.columns import Column
 from ..table.conditions import GRID, Compare, Condition, Missing, OneOf, Ramp
 from .spellings import is_worded, texts_by_word
@@ -31,7 +31,7 @@ class Language:
     NO_NUMBER: ClassVar[str]
     NO_TEXT: ClassVar[str]
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: PlainModel) -> None:
         self.model = model
         self.circuit: Circuit = model.circuit
         self.variables = variable_names(self.circuit.tested)

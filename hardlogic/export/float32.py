@@ -12,7 +12,7 @@ import numpy as np
 from .._errors import InputError, excerpt, suggestion
 from ..model.circuit import Builder
 from ..model.gates import signed
-from ..model.model import Model
+from ..model.plain import PlainModel
 from ..table.columns import Column
 from ..table.conditions import COMPARISONS, Compare, OneOf
 
@@ -33,7 +33,7 @@ def nearest_float32(value: float) -> tuple[float, float]:
     return float(nearest), float(np.format_float_scientific(nearest))
 
 
-def for_float32(model: Model, float32: str | Iterable[str]) -> Model:
+def for_float32(model: PlainModel, float32: str | Iterable[str]) -> PlainModel:
     """A model whose tests treat a float32 in these columns alike, whether or not it was widened."""
     columns = {column.name: column for column in model.circuit.columns}
     names = named(float32)

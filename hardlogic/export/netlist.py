@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .._errors import InputError
 from ..model.bitwise import fire, signed_width, weighted_sum
-from ..model.model import Model
+from ..model.plain import PlainModel
 from ..table.conditions import Condition
 
 
@@ -74,7 +74,7 @@ class Hardware(NamedTuple):
     points: list[list[int]]
 
 
-def refuse_graded(model: Model) -> None:
+def refuse_graded(model: PlainModel) -> None:
     if model.circuit.graded:
         raise InputError(
             "this export takes one bit for each condition, and this model's ramps are graded; "
@@ -82,7 +82,7 @@ def refuse_graded(model: Model) -> None:
         )
 
 
-def points_width(model: Model) -> int:
+def points_width(model: PlainModel) -> int:
     extremes = [
         base + sum(bound(0, amount) for amount in amounts)
         for base, *amounts in zip(model.base, *model.rule_points, strict=True)
@@ -91,11 +91,11 @@ def points_width(model: Model) -> int:
     return signed_width(*extremes)
 
 
-def class_width(model: Model) -> int:
+def class_width(model: PlainModel) -> int:
     return (len(model.classes) - 1).bit_length()
 
 
-def synthesise(model: Model, *, xor: bool) -> Hardware:
+def synthesise(model: PlainModel, *, xor: bool) -> Hardware:
     refuse_graded(model)
     net = Netlist(len(model.circuit.conditions().outputs), xor)
     one, inputs = Wire(net, 1), (Wire(net, 2 * node) for node in range(1, net.n_inputs + 1))
@@ -113,12 +113,12 @@ def synthesise(model: Model, *, xor: bool) -> Hardware:
         weighted_sum(zip(rules, amounts, strict=True), base, width, one)
         for base, *amounts in zip(model.base, *model.rule_points, strict=True)
     ]
-    prediction = _first_largest(model, points, one) if model.classes else []
+    prediction = [] if model.is_regression else _first_largest(model, points, one)
     signals = [[wire.signal for wire in number] for number in (prediction, *points)]
     return Hardware(net, signals[0], signals[1:])
 
 
-def _first_largest(model: Model, points: list[list[Wire]], one: Wire) -> list[Wire]:
+def _first_largest(model: PlainModel, points: list[list[Wire]], one: Wire) -> list[Wire]:
     top = 2 ** (len(points[0]) - 1)
     width = signed_width(min(model.offsets) - top, max(model.offsets) + top - 1)
     places = [2**place for place in range(len(points[0]) - 1)] + [-top]

@@ -10,7 +10,8 @@ from .._errors import InputError, listing
 from .._version import __version__
 from ..model.circuit import Circuit
 from ..model.gates import AtLeast, Gate, Lookup
-from ..model.model import Model
+from ..model.plain import PlainModel
+from ..model.text_form import format_model
 from ..table.columns import Column
 from ..table.conditions import Condition
 from .float32 import for_float32
@@ -25,7 +26,7 @@ _ABOUT = (
 )
 
 
-def write(model: Model, *, float32: Sequence[str] = ()) -> bytes:
+def write(model: PlainModel, *, float32: Sequence[str] = ()) -> bytes:
     circuit = for_float32(model, float32).circuit
     # Even a model with no rule needs an input, to know the number of rows.
     columns = inputs(circuit) or [*circuit.columns, Column("rows", "number")][:1]
@@ -50,7 +51,7 @@ def write(model: Model, *, float32: Sequence[str] = ()) -> bytes:
     if len(model.classes) == 2:
         scores = graph("Mul", scores, [float(label == model.positive) for label in model.classes])
     labels = _labels(model)
-    if model.classes:
+    if not model.is_regression:
         graph("Gather", labels, graph("ArgMax", scores, axis=1, keepdims=0), output="prediction")
     else:
         graph("Div", graph("Sub", points, model.origin), float(model.scale), output="prediction")
@@ -80,11 +81,11 @@ def write(model: Model, *, float32: Sequence[str] = ()) -> bytes:
         ir_version=9 if patterns else 8,
         producer_name="hardlogic",
         producer_version=__version__,
-        doc_string=str(model),
+        doc_string=format_model(model),
     ).SerializeToString()
 
 
-def _labels(model: Model) -> np.ndarray:
+def _labels(model: PlainModel) -> np.ndarray:
     classes: tuple[Any, ...] = model.classes
     if set(map(type, classes)) != {int}:
         return np.array(classes, object if str in map(type, classes) else None)

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, indent, tostring
 from .._errors import InputError, excerpt
 from .._version import __version__
 from ..model.losses import Wording, rules_on_one_column
-from ..model.model import Model
+from ..model.plain import PlainModel
 from ..table.labels import Label
 from .float32 import for_float32
 from .pmml_circuit import scores
@@ -24,7 +24,7 @@ _WORD = {"optype": "categorical", "dataType": "string"}
 
 
 def write(
-    model: Model,
+    model: PlainModel,
     *,
     float32: Sequence[str] = (),
     reasons: int = 0,
@@ -65,7 +65,7 @@ def write(
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'
 
 
-def _is_scorecard(model: Model) -> bool:
+def _is_scorecard(model: PlainModel) -> bool:
     """Its classes stand in an element's text, where only plain words are safe."""
     alone = sum(map(len, rules_on_one_column(model.circuit).values()))
     plain = all(text and text == " ".join(text.split()) for text in map(str, model.classes))
@@ -73,7 +73,7 @@ def _is_scorecard(model: Model) -> bool:
 
 
 def _scorecard(
-    model: Model, fields: Fields, reasons: int, codes: ReasonCodes | None
+    model: PlainModel, fields: Fields, reasons: int, codes: ReasonCodes | None
 ) -> tuple[Element, Element]:
     points, kind = fields.fresh("points"), _class_type(model)
     first, second = (constant(_class_text(label), kind) for label in model.classes)
@@ -94,9 +94,13 @@ def _scorecard(
     return element("DataField", name=fields.fresh("score"), **_NUMBER), body
 
 
-def _general(model: Model, fields: Fields) -> tuple[Element, Element]:
+def _general(model: PlainModel, fields: Fields) -> tuple[Element, Element]:
     """The model's own element only hands on the decision, which the derived fields make."""
-    typed = {"optype": "categorical", "dataType": _class_type(model)} if model.classes else _NUMBER
+    typed = (
+        _NUMBER
+        if model.is_regression
+        else {"optype": "categorical", "dataType": _class_type(model)}
+    )
     prediction = fields.fresh("prediction")
     outputs = element(
         "Output", element("OutputField", name=prediction, feature="predictedValue", **typed)
@@ -118,7 +122,7 @@ def _general(model: Model, fields: Fields) -> tuple[Element, Element]:
     return element("DataField", *values, name=fields.fresh(model.target or "y"), **typed), body
 
 
-def _choices(model: Model, fields: Fields, totals: list[str]) -> Iterator[Element]:
+def _choices(model: PlainModel, fields: Fields, totals: list[str]) -> Iterator[Element]:
     """The first class whose lead is 0 wins."""
     if len(totals) == 1:
         leads: list[Term] = [apply("if", _is_second_class(model, totals[0]), -1, 0), 0]
@@ -132,12 +136,12 @@ def _choices(model: Model, fields: Fields, totals: list[str]) -> Iterator[Elemen
         yield element("Node", test, score=_class_text(label))
 
 
-def _is_second_class(model: Model, points: str) -> Element:
+def _is_second_class(model: PlainModel, points: str) -> Element:
     beyond = "greaterThan" if model.positive == model.classes[1] else "lessThan"
     return apply(beyond, points, -model.offsets[0])
 
 
-def _probabilities(model: Model, fields: Fields, totals: list[str]) -> Iterator[Element]:
+def _probabilities(model: PlainModel, fields: Fields, totals: list[str]) -> Iterator[Element]:
     points: list[Term] = [*totals]
     if len(totals) == 1:
         own = apply("-", totals[0], model.origin)
@@ -154,7 +158,7 @@ def _output(fields: Fields, name: str, term: Term, **typed: str) -> Element:
     return element("OutputField", expression(term), name=name, feature="transformedValue", **typed)
 
 
-def _class_type(model: Model) -> str:
+def _class_type(model: PlainModel) -> str:
     if any(isinstance(label, int) and abs(label) >= 2**31 for label in model.classes):
         raise InputError("PMML's evaluators have integers of 32 bits; make the classes text")
     return _TYPES[type(model.classes[0])]

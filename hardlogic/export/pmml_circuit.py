@@ -4,7 +4,7 @@ They are multiples of 1 / GRID, so doubles add them exactly."""
 from xml.etree.ElementTree import Element
 
 from ..model.gates import Gate, Lookup, Parity
-from ..model.model import Model
+from ..model.plain import PlainModel
 from ..model.truth_tables import true_entries
 from ..table.columns import Column
 from ..table.conditions import GRID, Compare, Condition, Missing, OneOf, Ramp
@@ -14,7 +14,7 @@ from .spellings import texts_by_word
 _COMPARISONS = {">": "greaterThan", ">=": "greaterOrEqual", "<": "lessThan", "<=": "lessOrEqual"}
 
 
-def scores(model: Model, fields: Fields) -> list[str]:
+def scores(model: PlainModel, fields: Fields) -> list[str]:
     """The fields of the points."""
     circuit, names = model.circuit, list[str]()
 

@@ -15,7 +15,7 @@ from ..model.losses import (
     rules_on_one_column,
     tested_inputs,
 )
-from ..model.model import Model
+from ..model.plain import PlainModel
 from ..table.labels import Label
 
 
@@ -30,7 +30,7 @@ class Reason(NamedTuple):
 class ReasonCodes:
     """An evaluator adds up the points lost under each code, and ranks the codes."""
 
-    def __init__(self, model: Model, to: Label | None, wording: Wording | None) -> None:
+    def __init__(self, model: PlainModel, to: Label | None, wording: Wording | None) -> None:
         if to is None:
             raise InputError(
                 "PMML counts lost points in one direction, so name one of "

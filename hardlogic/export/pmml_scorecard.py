@@ -9,7 +9,7 @@ import numpy as np
 
 from .._literals import number
 from ..model.circuit import Builder, Circuit
-from ..model.model import Model
+from ..model.plain import PlainModel
 from ..model.shapes import bins_by_column
 from ..model.value_sets import probes
 from ..table.columns import Column
@@ -19,7 +19,7 @@ from .pmml_reasons import Reason, ReasonCodes
 from .spellings import is_worded, texts_by_word
 
 
-def characteristics(model: Model, fields: Fields, codes: ReasonCodes | None) -> Element:
+def characteristics(model: PlainModel, fields: Fields, codes: ReasonCodes | None) -> Element:
     """One for each column of a scorecard, or for each item of a score."""
     if model.shape == "scorecard":
         groups = list(bins_by_column(model.circuit).items())

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from ..model.model import Model
-from ..model.printing import scale_unit
+from ..model.plain import PlainModel
+from ..model.points_text import scale_unit
 from ..table.conditions import GRID
 from .expressions import Language
 from .float32 import for_float32
@@ -38,7 +38,7 @@ class _Python(Language):
         return super().call(f"_{function}", *arguments)
 
 
-def write(model: Model, *, float32: Sequence[str] = ()) -> str:
+def write(model: PlainModel, *, float32: Sequence[str] = ()) -> str:
     model = for_float32(model, float32)
     python, circuit, unit = _Python(model), model.circuit, model.circuit.unit
     readers = Readers(python)
@@ -49,7 +49,7 @@ def write(model: Model, *, float32: Sequence[str] = ()) -> str:
         factor = 1 if abs(rule) in python.graded else unit
         body.append(f"    ({python.value(rule)}, {[factor * amount for amount in points]}),")
     total = "sum(value * amounts[{}] for value, amounts in rules)" + f" / {unit}" * circuit.graded
-    if not model.classes:
+    if model.is_regression:
         body += ["]", f"return {total.format(0)}"]
         decision = ["return (points(row) - ORIGIN) / SCALE"]
         meaning = "The prediction times SCALE, plus ORIGIN."

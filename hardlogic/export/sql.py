@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from .._errors import InputError, excerpt, listing, note, suggestion
 from .._literals import quote
 from ..model.losses import Wording
-from ..model.model import Model
+from ..model.plain import PlainModel
 from ..table.conditions import GRID
 from ..table.durations import DURATION_STYLE
 from ..table.labels import Label
@@ -29,7 +29,7 @@ _COMPUTED_ONCE = ("gates", "shares", "losses", "top")
 
 
 def write(
-    model: Model,
+    model: PlainModel,
     *,
     dialect: str = "sqlite",
     table: str = "data",
@@ -42,7 +42,7 @@ def write(
 ) -> str:
     if (dialect := _OTHER_NAMES.get(dialect, dialect)) not in DIALECTS:
         raise InputError(f"there is no dialect {excerpt(dialect)}; {suggestion(dialect, DIALECTS)}")
-    if probabilities and not model.classes:
+    if probabilities and model.is_regression:
         raise InputError("a regression has no probabilities")
     check_reasons(reasons, reasons_to, wording)
     sql = SQL(for_float32(sql_points.as_printed(model), float32), DIALECTS[dialect])

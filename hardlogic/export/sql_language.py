@@ -7,7 +7,7 @@ from typing import Any
 from .._errors import InputError, excerpt
 from .._optional import optional
 from ..model.gates import Parity, inputs_of
-from ..model.model import Model
+from ..model.plain import PlainModel
 from ..model.truth_tables import true_entries
 from ..table.columns import Column
 from ..table.conditions import GRID
@@ -24,7 +24,7 @@ class SQL(Language):
     IF, EQUALS = "CASE WHEN {test} THEN {then} ELSE 0 END", "="
     COMPARISON, REMARK, NO_NUMBER = "{}", " /* {} */", "({} IS NULL)"
 
-    def __init__(self, model: Model, dialect: Dialect) -> None:
+    def __init__(self, model: PlainModel, dialect: Dialect) -> None:
         super().__init__(model)
         sqlglot = optional("sqlglot", "the export to SQL")
         self.dialect, self._exp = dialect, sqlglot.exp

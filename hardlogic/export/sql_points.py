@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from .._literals import literal
 from ..model.gates import inputs_of
-from ..model.model import Model
-from ..model.shapes import bins_by_column, branch_classes, branch_points, printed_rules
+from ..model.plain import PlainModel, branch_classes, branch_points, printed_rules
+from ..model.shapes import bins_by_column
 from .expressions import chain
 from .sql_language import SQL, case
 from .text import comment
@@ -19,12 +19,12 @@ Steps = dict[str, list[str]]
 _LARGEST_EXPONENT = 700
 
 
-def as_printed(model: Model) -> Model:
+def as_printed(model: PlainModel) -> PlainModel:
     """Only to write the rules from: in a CASE, a list's rules need not exclude the earlier ones."""
     return replace(model, circuit=printed_rules(model), shape="rules", increasing=(), decreasing=())
 
 
-def score_names(model: Model) -> list[str]:
+def score_names(model: PlainModel) -> list[str]:
     return [f"score{index}" for index in range(len(model.base))]
 
 
@@ -39,7 +39,7 @@ def gate_steps(sql: SQL) -> Steps:
     return {f"gates{level}": ["*", *steps[level]] for level in sorted(steps)}
 
 
-def point_steps(sql: SQL, model: Model, passed: list[str]) -> Steps:
+def point_steps(sql: SQL, model: PlainModel, passed: list[str]) -> Steps:
     """The last step has the scores, beside the columns that are `passed` on."""
     steps, scores = Steps(), score_names(model)
     if model.shape == "scorecard" and (bins := dict(_bins(sql, model))):
@@ -60,7 +60,7 @@ def point_steps(sql: SQL, model: Model, passed: list[str]) -> Steps:
     return steps | {"points": passed + sums}
 
 
-def _bins(sql: SQL, model: Model) -> Iterator[tuple[str, str]]:
+def _bins(sql: SQL, model: PlainModel) -> Iterator[tuple[str, str]]:
     for name, rules in bins_by_column(model.circuit).items():
         tests = [sql.value(sql.circuit.outputs[at]) for at in rules]
         points = [sql.integer(model.rule_points[at][0]) for at in rules]
@@ -71,7 +71,7 @@ def _bins(sql: SQL, model: Model) -> Iterator[tuple[str, str]]:
             )
 
 
-def _branches(sql: SQL, model: Model, results: list[str]) -> str:
+def _branches(sql: SQL, model: PlainModel, results: list[str]) -> str:
     remarks = (sql.REMARK.format(comment(literal(label))) for label in branch_classes(model))
     *thens, otherwise = (result + remark for result, remark in zip(results, remarks, strict=True))
     return case(list(zip(map(sql.value, sql.circuit.outputs), thens, strict=True)), otherwise)

@@ -17,8 +17,7 @@ from ..model.losses import (
     rules_on_one_column,
     tested_inputs,
 )
-from ..model.model import Model
-from ..model.shapes import branch_points
+from ..model.plain import PlainModel, branch_points
 from ..table.labels import Label
 from .expressions import chain
 from .sql_language import SQL, case
@@ -30,7 +29,7 @@ _MOST_PAIRS = 30
 
 
 def reasons(
-    sql: SQL, model: Model, top: int, to: Label | None, wording: Wording | None
+    sql: SQL, model: PlainModel, top: int, to: Label | None, wording: Wording | None
 ) -> tuple[Steps, dict[str, str]]:
     """The steps that follow the points, and the output's columns by name."""
     if model.circuit.graded:
@@ -79,7 +78,7 @@ def _sides(sql: SQL, to: Label | None) -> Iterator[tuple[str, np.ndarray]]:
     """Tests of which one holds for each row, with the signs of the scores that count as lost."""
     model = sql.model
     wanted = None if to is None else class_position(model, to)
-    if not model.classes:
+    if model.is_regression:
         yield sql.TRUE, np.array([-1])
     elif model.positive is not None:
         for aim in (0, 1) if wanted is None else (wanted,):
@@ -103,7 +102,7 @@ def _sides(sql: SQL, to: Label | None) -> Iterator[tuple[str, np.ndarray]]:
             yield chain(sql.AND, tests), unit[rival] - unit[aim]
 
 
-def _losses(sql: SQL, model: Model, shares: Shares, direction: np.ndarray) -> dict[str, str]:
+def _losses(sql: SQL, model: PlainModel, shares: Shares, direction: np.ndarray) -> dict[str, str]:
     harms = np.array(model.rule_points, np.int64).reshape(-1, len(direction)) @ direction
     rules, alone = sql.circuit.outputs, rules_on_one_column(model.circuit)
     terms, grouped = defaultdict[str, list[str]](list), set().union(*alone.values())
@@ -120,7 +119,9 @@ def _losses(sql: SQL, model: Model, shares: Shares, direction: np.ndarray) -> di
     return {name: chain("+", own, before="\n        ") for name, own in terms.items()}
 
 
-def _branch_losses(sql: SQL, model: Model, shares: Shares, direction: np.ndarray) -> dict[str, str]:
+def _branch_losses(
+    sql: SQL, model: PlainModel, shares: Shares, direction: np.ndarray
+) -> dict[str, str]:
     harms, rules = branch_points(model) @ direction, sql.circuit.outputs
     parts = [*map(shares.parts, rules), {}]
     # A row that no rule caught has missed the best branch.

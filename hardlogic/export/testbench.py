@@ -8,7 +8,7 @@ import numpy as np
 
 from .._errors import InputError, excerpt
 from ..model.circuit import Values
-from ..model.model import Model, outcome
+from ..model.plain import PlainModel, outcome
 from ..table.conditions import holds
 from .hardware.design import Design, Port
 from .integers import Ranges
@@ -59,7 +59,7 @@ endmodule
 
 
 def write(
-    model: Model,
+    model: PlainModel,
     *,
     rows: Any = None,
     name: str = "hardlogic",
@@ -112,9 +112,9 @@ def _inputs(design: Design, values: Values, n_rows: int) -> np.ndarray:
     return np.hstack([_bits(integers[name], own.width) for name, own in design.columns.items()])
 
 
-def _outputs(model: Model, values: Values, n_rows: int) -> np.ndarray:
+def _outputs(model: PlainModel, values: Values, n_rows: int) -> np.ndarray:
     decided, points, _ = outcome(model, values, n_rows)
-    fields = [_bits(decided, class_width(model))] if model.classes else []
+    fields = [] if model.is_regression else [_bits(decided, class_width(model))]
     return np.hstack([*fields, _bits(points, points_width(model))])
 
 

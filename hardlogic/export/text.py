@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from .._errors import InputError, excerpt
 from .._literals import literal
 from .._version import __version__
-from ..model.model import Model
+from ..model.plain import PlainModel
 from ..model.printing import Printer
 
 
@@ -47,13 +47,13 @@ def comment(text: str) -> str:
     )
 
 
-def title(model: Model) -> str:
+def title(model: PlainModel) -> str:
     return comment(f"A model of {literal(model.target)}, exported by hardlogic {__version__}.")
 
 
-def class_lines(model: Model) -> list[str]:
+def class_lines(model: PlainModel) -> list[str]:
     lines = [f"class {index}: {literal(label)}" for index, label in enumerate(model.classes)]
-    if not model.classes:
+    if model.is_regression:
         less = f", less {model.origin!r}," if model.origin else ""
         lines.append(f"The prediction is the points{less} divided by {model.scale!r}.")
     if model.positive is not None:
@@ -61,7 +61,7 @@ def class_lines(model: Model) -> list[str]:
     return list(map(comment, lines))
 
 
-def condition_lines(model: Model) -> list[str]:
+def condition_lines(model: PlainModel) -> list[str]:
     """The list of input bits."""
     conditions = model.circuit.conditions()
     texts = map(Printer(conditions).expression, conditions.outputs)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from .._errors import note
-from ..model.model import Model
+from ..model.plain import PlainModel
 from ..model.truth_tables import complement
 from .hardware.design import STAGE_DEPTH, Design, Port
 from .hardware.luts import TRUE
@@ -15,7 +15,7 @@ from .text import check_prefix, class_lines, condition_lines, title
 
 
 def write(
-    model: Model,
+    model: PlainModel,
     *,
     name: str = "hardlogic",
     inputs: str = "conditions",

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .._errors import InputError, excerpt
-from ..model.model import Model
+from ..model.plain import PlainModel
 from .data.dataset import Dataset
 from .data.splits import hold_out
 from .options import Options
@@ -35,8 +35,8 @@ def reserve_rows(data: Dataset, options: Options) -> tuple[Dataset, Dataset]:
 
 
 def with_decision(
-    model: Model, data: Dataset, reserved: Dataset, options: Options, n_kept: int
-) -> Model:
+    model: PlainModel, data: Dataset, reserved: Dataset, options: Options, n_kept: int
+) -> PlainModel:
     if not (point := options.operating_point):
         # The rules of `any` are its decision, and were chosen for it.
         return model if model.shape == "any" else tune_decision(model, data, options.tune)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .._errors import excerpt, listing, note
-from ..model.model import Model, outcome
+from ..model.plain import PlainModel, outcome
 from ..table.columns import Column
 from ..table.quiet import QUIET
 from .data.bins import MOST_CATEGORIES
@@ -34,7 +34,7 @@ def note_doubtful_columns(rows: Dataset) -> None:
         )
 
 
-def note_constant_decision(model: Model, data: Dataset) -> None:
+def note_constant_decision(model: PlainModel, data: Dataset) -> None:
     """Rules that never change the class still rank the rows, so a model may look sound."""
     if QUIET.get() or not (model.classes and model.n_rules):
         return

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from .._errors import InputError
 from ..model.circuit import Circuit
-from ..model.model import Model
+from ..model.plain import PlainModel
 from ..model.shapes import check_classes_suit
 from .data.bins import BinnedColumn, sample_and_bin
 from .data.dataset import Dataset
@@ -49,7 +49,7 @@ _LONGEST_PATH = 200
 class Trial(NamedTuple):
     """A model, and rows that it has not seen."""
 
-    model: Model
+    model: PlainModel
     held_out: Dataset
 
 
@@ -57,8 +57,8 @@ class Fit(NamedTuple):
     """A model and, if the options ask for them, its path and a trial for an estimate.
     `networks` are those that it started from."""
 
-    model: Model
-    path: list[Model] | None
+    model: PlainModel
+    path: list[PlainModel] | None
     trial: Trial | None
     networks: Sequence[Network]
 
@@ -66,7 +66,7 @@ class Fit(NamedTuple):
 class _Draft(NamedTuple):
     """A model that has no decision yet, and the path that led to it, if a search did."""
 
-    model: Model
+    model: PlainModel
     path: Path | None
     details: dict[str, Any]
     networks: Sequence[Network] = ()
@@ -111,7 +111,7 @@ def fit(rows: Dataset, options: Options) -> Fit:
         earlier = earlier or learn(fitting, networks, stage="estimate", binned=binned)
         with suppress(Unreachable):
             trial = Trial(decide(fitting, earlier), held_out)
-    path: dict[int, Model] = {}
+    path: dict[int, PlainModel] = {}
     for smaller in (
         _smaller_drafts(data, draft, constraints, start, options) if options.path else ()
     ):
@@ -174,7 +174,7 @@ def _details(networks: Sequence[Network]) -> dict[str, Any]:
 
 def _decide(
     data: Dataset, draft: _Draft, *, reserved: Dataset, constraints: Constraints, options: Options
-) -> Model:
+) -> PlainModel:
     model = with_decision(draft.model, data, reserved, options, constraints.n_kept)
     model = with_trends(model, model.trends | dict(constraints.monotonic))
     return replace(

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._errors import InputError
 from .._version import __version__
-from ..model.model import Model
+from ..model.plain import PlainModel
 from ..model.profile import profile, score_profile
 from ..model.quality import rule_counts
 from .data.dataset import Dataset
@@ -30,7 +30,7 @@ _OF_THE_RULES = ("hardlogic", "family", "seed", "options", "groups", "design_eff
 
 
 def describe_fit(
-    model: Model, data: Dataset, options: Options, details: dict[str, Any]
+    model: PlainModel, data: Dataset, options: Options, details: dict[str, Any]
 ) -> dict[str, Any]:
     metadata = {
         "hardlogic": __version__,
@@ -44,7 +44,7 @@ def describe_fit(
     return json.loads(json.dumps(metadata | details | metadata, default=_plain))
 
 
-def describe_refit(old: Model, refitted: str) -> dict[str, Any]:
+def describe_refit(old: PlainModel, refitted: str) -> dict[str, Any]:
     """How the rules were found, and that the "points" or the "scale" came later."""
     kept = {key: old.metadata[key] for key in _OF_THE_RULES if key in old.metadata}
     if kept and (rows := old.metadata.get("rows_for_rules", old.metadata.get("rows"))):
@@ -52,7 +52,7 @@ def describe_refit(old: Model, refitted: str) -> dict[str, Any]:
     return kept | {"refitted": refitted}
 
 
-def count_rows(model: Model, data: Dataset) -> dict[str, Any]:
+def count_rows(model: PlainModel, data: Dataset) -> dict[str, Any]:
     counts = rule_counts(model, data.values, data.labels, data.counts)
     if data.classes:
         rows = np.bincount(data.labels, data.counts, len(data.classes))

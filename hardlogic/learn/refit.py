@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from .._errors import InputError, excerpt, listing, note
 from ..model.metrics import read_labelled
-from ..model.model import Model, outcome
+from ..model.plain import PlainModel, outcome
 from ..model.trends import movements
 from .data.dataset import Dataset
 from .metadata import count_rows, describe_refit
@@ -24,7 +24,7 @@ from .shapes import refit_shape
 _NOTABLE_CHANGE = 1.2
 
 
-def refit(model: Model, data: Any, labels: Any) -> Model:
+def refit(model: PlainModel, data: Any, labels: Any) -> PlainModel:
     rows = _read_rows(model, data, labels)
     fitted = refit_points(model, rows, rounding=replace_points_on_scale)
     if idle := fitted.metadata["rule_rows"].count(0):
@@ -35,7 +35,7 @@ def refit(model: Model, data: Any, labels: Any) -> Model:
     return replace(fitted, metadata=describe_refit(model, "points") | fitted.metadata)
 
 
-def calibrate(model: Model, data: Any, labels: Any) -> Model:
+def calibrate(model: PlainModel, data: Any, labels: Any) -> PlainModel:
     if model.positive is None:
         raise InputError("only a model of two classes can be calibrated with its points kept")
     rows = _read_rows(model, data, labels)
@@ -43,7 +43,7 @@ def calibrate(model: Model, data: Any, labels: Any) -> Model:
     return replace(fitted, metadata=describe_refit(model, "scale") | count_rows(fitted, rows))
 
 
-def _read_rows(model: Model, data: Any, labels: Any) -> Dataset:
+def _read_rows(model: PlainModel, data: Any, labels: Any) -> Dataset:
     values, found = read_labelled(model, data, labels, strict=True)
     if absent := [label for at, label in enumerate(model.classes) if at not in found]:
         raise InputError(f"no row has the class {listing(absent)}, so its points cannot be fitted")
@@ -53,18 +53,18 @@ def _read_rows(model: Model, data: Any, labels: Any) -> Dataset:
 
 @threadpool_limits.wrap(1, "blas")
 def refit_points(
-    model: Model,
+    model: PlainModel,
     data: Dataset,
     ridge: float | None = None,
-    rounding: Callable[[Model, Dataset, np.ndarray], Model] = replace_points,
-) -> Model:
+    rounding: Callable[[PlainModel, Dataset, np.ndarray], PlainModel] = replace_points,
+) -> PlainModel:
     data = data.normalise()
     if model.shape != "rules":
         return replace(fitted := refit_shape(model, data), metadata=count_rows(fitted, data))
     loss, design = Loss(data), design_for(data, model.circuit)
     start = np.zeros((len(design), loss.n_scores))
 
-    def fit(signs: list[int]) -> Model:
+    def fit(signs: list[int]) -> PlainModel:
         solution = solve(loss, design, start, ridge or default_ridge(loss), signs=signs)
         return rounding(model, data, solution.weights)
 
@@ -72,14 +72,14 @@ def refit_points(
     return replace(fitted, metadata=count_rows(fitted, data))
 
 
-def _note_held_rules(model: Model) -> None:
+def _note_held_rules(model: PlainModel) -> None:
     flags, rows = movements(model.circuit, model.trends), model.metadata["rule_rows"]
     rules = zip(flags, rows, model.rule_points, strict=True)
     if held := sum(bool(own and count and not any(points)) for own, count, points in rules):
         note(f"{held} rule(s) get no points, which keeps the trend of {listing(model.trends)}")
 
 
-def _note_cut_off(old: Model, new: Model, data: Dataset) -> None:
+def _note_cut_off(old: PlainModel, new: PlainModel, data: Dataset) -> None:
     """A cut-off that was chosen for other points may select quite other rows."""
     if old.positive is None or abs(old.offsets[0] + old.origin) < 1:
         return

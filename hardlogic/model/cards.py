@@ -7,7 +7,7 @@ import numpy as np
 
 from .._errors import InputError
 from .._optional import optional
-from .model import Model
+from .plain import PlainModel
 from .printing import Printer
 from .shapes import bins_by_column
 
@@ -15,7 +15,7 @@ CARD_COLUMNS = ("column", "bin", "share", "rate", "points")
 _MOST_TOTALS = 100_000
 
 
-def training_counts(model: Model, key: str) -> list[int] | None:
+def training_counts(model: PlainModel, key: str) -> list[int] | None:
     """One count for each rule. Metadata is unchecked, so anything unexpected is just absent."""
     rows, counts = model.metadata.get("rows"), model.metadata.get(key)
     if not (isinstance(rows, int) and rows > 0 and isinstance(counts, list)):
@@ -24,7 +24,7 @@ def training_counts(model: Model, key: str) -> list[int] | None:
     return counts if sound and len(counts) == model.n_rules else None
 
 
-def shares_and_rates(model: Model) -> list[tuple[float, float]]:
+def shares_and_rates(model: PlainModel) -> list[tuple[float, float]]:
     """For each rule of a two-class model, its share of the training rows and the positive class's
     share of those. NaN where that is not known."""
     rows, hits = (training_counts(model, key) for key in ("rule_rows", "rule_hits"))
@@ -36,7 +36,7 @@ def shares_and_rates(model: Model) -> list[tuple[float, float]]:
     ]
 
 
-def card_records(model: Model) -> list[tuple[str, str, float, float, int]]:
+def card_records(model: PlainModel) -> list[tuple[str, str, float, float, int]]:
     """One for each bin, with the `CARD_COLUMNS`."""
     if model.shape != "scorecard":
         raise InputError(f'only a scorecard has a card, and this shape is "{model.shape}"')
@@ -48,11 +48,11 @@ def card_records(model: Model) -> list[tuple[str, str, float, float, int]]:
     ]
 
 
-def card(model: Model) -> Any:
+def card(model: PlainModel) -> Any:
     return optional("pandas", "a card").DataFrame(card_records(model), columns=list(CARD_COLUMNS))
 
 
-def risks(model: Model, most: int = _MOST_TOTALS) -> list[tuple[int, float]] | None:
+def risks(model: PlainModel, most: int = _MOST_TOTALS) -> list[tuple[int, float]] | None:
     """Each total that the items' points can add up to, with its risk, unless they are too many."""
     totals = {model.base[0]}
     for (points,) in model.rule_points:
@@ -63,7 +63,7 @@ def risks(model: Model, most: int = _MOST_TOTALS) -> list[tuple[int, float]] | N
     return list(zip(ordered.tolist(), chances.tolist(), strict=True))
 
 
-def risk_table(model: Model) -> Any:
+def risk_table(model: PlainModel) -> Any:
     if model.positive is None or model.circuit.graded:
         raise InputError("a risk table needs two classes, and rules that are true or false")
     if (rows := risks(model)) is None:

@@ -16,8 +16,9 @@ from ..table.conditions import GRID, Condition, Ramp, checked, count_literals
 from ..table.doubts import note_doubts
 from ..table.frames import as_table
 from ..table.layout import Expected
-from .evaluation import Stage, Values, stages, truth
+from .evaluation import Evaluator, Values
 from .gates import AtLeast, Gate, Lookup, Node, Parity, inputs_of, signed
+from .printing import format_circuit
 from .truth_tables import complement, table_text
 
 # Sums of this many weights or points stay far inside an int64.
@@ -45,8 +46,6 @@ class Circuit:
     outputs: tuple[int, ...]
 
     def __str__(self) -> str:
-        from .printing import format_circuit
-
         return format_circuit(self)
 
     def __repr__(self) -> str:
@@ -106,7 +105,7 @@ class Circuit:
         Returns:
             The transpose of what `evaluate` gives, `(outputs, rows)`.
         """
-        return truth(self, values, n_rows)
+        return self._evaluator.truth(values, n_rows)
 
     def only(self, outputs: Sequence[int]) -> "Circuit":
         """Take the part behind some nodes.
@@ -150,8 +149,8 @@ class Circuit:
         return any(isinstance(node, Lookup) for node in self.nodes)
 
     @cached_property
-    def _stages(self) -> list[Stage]:
-        return stages(self)
+    def _evaluator(self) -> Evaluator:
+        return Evaluator(self.nodes, self.outputs, self.tested, self.graded)
 
     @property
     def unit(self) -> int:

@@ -13,8 +13,8 @@ from ..table.conditions import Compare, Missing, OneOf, Ramp
 from .circuit import AtLeast, Builder, Node, Parity, inputs_of, signed
 from .column_text import TRENDS
 from .gates import Lookup
-from .model import Model
-from .tokens import NewerVersion, check_version
+from .plain import AnyModel, PlainModel
+from .tokens import VERSION, NewerVersion, check_version
 
 # Each kind's class and keys. The keys are the format, so they are spelled out here.
 _NODES: dict[str, tuple[type, tuple[str, ...]]] = {
@@ -35,12 +35,12 @@ _LISTS = frozenset([*_COLUMN_LISTS, "values", "inputs", "weights", "classes", "p
                     "offsets", *TRENDS, "columns", "nodes", "rules"])  # fmt: skip
 
 
-def to_json(model: Model) -> bytes:
+def to_json(model: PlainModel) -> bytes:
     circuit = model.circuit
     head = {
         "format": "hardlogic",
-        "version": model.format_version,
-        "task": "classify" if model.classes else "regress",
+        "version": VERSION,
+        "task": "regress" if model.is_regression else "classify",
         "target": model.target,
         "classes": model.classes,
         "positive": model.positive,
@@ -83,7 +83,7 @@ def _plain_metadata(value: Any) -> Any:
     return converted
 
 
-def from_json(text: str, source: str) -> Model:
+def from_json(text: str, source: str, kind: type[AnyModel]) -> AnyModel:
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -92,17 +92,14 @@ def from_json(text: str, source: str) -> Model:
         raise InputError(f'{source} is not a model: it lacks "format": "hardlogic"')
     try:
         check_version(document.get("version"))
-        model = _model(document)
-        if model.format_version > document["version"]:
-            raise InputError(f'what it holds needs "version": {model.format_version}')
-        return model
+        return _model(document, kind)
     except NewerVersion as error:
         raise InputError(f"{source}: {error}") from None
     except InputError as error:
         raise InputError(f"{source} is damaged: {error}") from None
 
 
-def _model(document: dict[str, Any]) -> Model:
+def _model(document: dict[str, Any], kind: type[AnyModel]) -> AnyModel:
     simple = ("target", "classes", "positive", "scale", "base", "offsets")
     required = ("format", "version", "task", *simple, "columns", "nodes", "rules")
     fields = _fields(document, required, (*_OPTIONAL, "metadata"))
@@ -126,7 +123,7 @@ def _model(document: dict[str, Any]) -> Model:
         with _inside(f"rule {index}"):
             rules.append(_fields(entry, ("node", "points")))
             _check_references((rules[-1]["node"],), len(renamed))
-    return Model(
+    return kind(
         circuit=builder.finish([signed(rule["node"], renamed) for rule in rules]),
         rule_points=tuple(rule["points"] for rule in rules),
         metadata=metadata,

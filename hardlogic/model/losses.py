@@ -8,7 +8,7 @@ from .._errors import InputError, excerpt, listing, suggestion
 from ..table.conditions import Condition
 from ..table.labels import Label, find_class
 from .circuit import Circuit
-from .model import Model
+from .plain import PlainModel
 from .value_sets import probes
 
 Wording = Mapping[str, str | tuple[str, str]]
@@ -22,9 +22,11 @@ def tested_inputs(circuit: Circuit) -> list[str]:
     return list(dict.fromkeys(column.input_name for column in circuit.tested.values()))
 
 
-def class_position(model: Model, label: Label) -> int:
+def class_position(model: PlainModel, label: Label) -> int:
     if (position := find_class(label, model.classes)) is None:
-        known = f"the classes are {listing(model.classes)}" if model.classes else "it has none"
+        known = (
+            "it has none" if model.is_regression else f"the classes are {listing(model.classes)}"
+        )
         raise InputError(f"the model has no class {excerpt(label)}; {known}")
     return position
 
@@ -59,7 +61,7 @@ def code_and_text(
     return code, text + " (missing)" * bool(text and missing)
 
 
-def read_wording(model: Model, wording: Wording) -> dict[str, tuple[str, str]]:
+def read_wording(model: PlainModel, wording: Wording) -> dict[str, tuple[str, str]]:
     if not isinstance(wording, Mapping):
         raise InputError("the wording must map column names to a text, or to a code and a text")
     names, words = model.circuit.input_names, {}

@@ -12,10 +12,10 @@ from ..table.labels import labelled_rows, match_labels, target_numbers
 from ..table.layout import Expected
 from ..table.series import as_cells
 from .circuit import Values
-from .model import Model, outcome
+from .plain import PlainModel, outcome
 
 
-def expected_by(model: Model, target: str | None = None) -> Expected:
+def expected_by(model: PlainModel, target: str | None = None) -> Expected:
     """What helps to read a file for this model."""
     expect = Expected.of(model.circuit.columns, target or model.target)
     classes = {target or model.target: tuple(map(str, model.classes))}
@@ -23,7 +23,7 @@ def expected_by(model: Model, target: str | None = None) -> Expected:
 
 
 def read_labelled(
-    model: Model, data: Any, labels: Any = None, *, strict: bool = False
+    model: PlainModel, data: Any, labels: Any = None, *, strict: bool = False
 ) -> tuple[Values, np.ndarray]:
     """The typed columns and the labels of the rows that have one.
 
@@ -37,7 +37,7 @@ def read_labelled(
     source = table if labels is None or labels is target else as_table({target: as_cells(labels)})
     if source.n_rows != table.n_rows:
         raise InputError(f"there are {table.n_rows:,} rows and {source.n_rows:,} labels")
-    if not model.classes:
+    if model.is_regression:
         table, found = labelled_rows(table, target, target_numbers(source, target))
         return model.circuit.read(table)[0], found
     found = match_labels(source.cells(target), model.classes)
@@ -53,18 +53,18 @@ def read_labelled(
     return model.circuit.read(table)[0], found
 
 
-def measure(model: Model, values: Values, labels: np.ndarray) -> dict[str, Any]:
+def measure(model: PlainModel, values: Values, labels: np.ndarray) -> dict[str, Any]:
     """Accuracy, macro F1 and AUC as fractions, or a regression's errors, with the model's size.
 
     Args:
         values: The typed columns, as `Circuit.read` gives them.
         labels: As `read_labelled` gives them.
     """
-    scores = (_of_classes if model.classes else _of_numbers)(model, values, labels)
+    scores = (_of_numbers if model.is_regression else _of_classes)(model, values, labels)
     return {"rows": len(labels), **scores, "n_rules": model.n_rules, "n_literals": model.n_literals}
 
 
-def _of_numbers(model: Model, values: Values, targets: np.ndarray) -> dict[str, Any]:
+def _of_numbers(model: PlainModel, values: Values, targets: np.ndarray) -> dict[str, Any]:
     errors = outcome(model, values, len(targets))[0] - targets
     rmse, spread = root_mean_square(errors), root_mean_square(targets - targets.mean())
     return {
@@ -85,7 +85,7 @@ def unit_of(values: np.ndarray) -> float:
     return math.ldexp(0.5, math.frexp(np.max(abs(values), initial=0))[1])
 
 
-def _of_classes(model: Model, values: Values, labels: np.ndarray) -> dict[str, Any]:
+def _of_classes(model: PlainModel, values: Values, labels: np.ndarray) -> dict[str, Any]:
     predicted, points, probabilities = outcome(model, values, len(labels))
     if len(model.classes) == 2:
         # Points rank the rows exactly, where probabilities round to 0 or 1.

@@ -9,16 +9,18 @@ from ..table.labels import Label
 from .circuit import Builder, whole
 from .column_text import parse_columns
 from .expressions import parse_expression
-from .model import Model, Points, n_scores
-from .shapes import SHAPES, branch_classes, check_classes_suit, first_to_hold, in_usual_order
-from .tokens import Cursor, ParseError, check_version, statements
+from .plain import AnyModel, Points, branch_classes, n_scores
+from .shapes import SHAPES, check_classes_suit, first_to_hold, in_usual_order
+from .tokens import VERSION, Cursor, ParseError, check_version, statements
 
 
-def parse_model(text: str, source: str) -> Model:
+def parse_model(text: str, source: str, kind: type[AnyModel]) -> AnyModel:
     lines = statements(text.removeprefix("\ufeff"), source)
     header = next(lines, None)
     if header is None or not header.accept("hardlogic"):
-        raise InputError(f'{source} is not a model: one starts with "{{" or with "hardlogic 1"')
+        raise InputError(
+            f'{source} is not a model: one starts with "{{" or with "hardlogic {VERSION}"'
+        )
     with header.located():
         check_version(header.integer())
     header.end()
@@ -37,14 +39,14 @@ def parse_model(text: str, source: str) -> Model:
         if not grouped[keyword] and keyword not in optional:
             raise InputError(f"{source} has no {keyword} line; it may be damaged or cut short")
     try:
-        return _model(grouped)
+        return _model(grouped, kind)
     except ParseError:
         raise
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
 
 
-def _model(grouped: dict[str | None, list[Cursor]]) -> Model:
+def _model(grouped: dict[str | None, list[Cursor]], kind: type[AnyModel]) -> AnyModel:
     scale, origin = _scale(grouped["scale"][0])
     target, classes, positive, offsets = _decision(grouped["predict"][0], origin)
     shape: Any = "rules"
@@ -93,7 +95,7 @@ def _model(grouped: dict[str | None, list[Cursor]]) -> Model:
             raise InputError("a list ends with else; this one may be cut short")
         circuit, base = first_to_hold(circuit), points.pop()
         points = [tuple(a - b for a, b in zip(own, base, strict=True)) for own in points]
-    model = Model(
+    model = kind(
         target=target,
         classes=classes,
         positive=positive,

@@ -1,32 +1,39 @@
-"""Writing rules and points as text."""
+"""Writing rules as text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Protocol
 
-from .._literals import cell_text
 from .._literals import literal as value_text
 from ..table.columns import Column
 from ..table.conditions import Compare, Condition, Missing, Ramp
-from .circuit import AtLeast, Circuit, Parity
 from .column_text import column_name
-from .gates import Lookup
-from .model import Model
+from .gates import AtLeast, Lookup, Node, Parity
 from .truth_tables import complement
 
 _MIRRORED = {">": "<", ">=": "<="}
 
 
-def scale_unit(model: Model) -> str:
-    return "log-odds" if model.classes else "the target"
+class Printable(Protocol):
+    """What printing reads of a `Circuit`, which imports this module to print itself."""
+
+    @property
+    def nodes(self) -> Sequence[Node]: ...
+    @property
+    def outputs(self) -> Sequence[int]: ...
+    @property
+    def named(self) -> Mapping[int, str]: ...
+    @property
+    def tested(self) -> Mapping[str, Column]: ...
 
 
-def format_circuit(circuit: Circuit) -> str:
+def format_circuit(circuit: Printable) -> str:
     """The shared gates, then one line for each output."""
     printer = Printer(circuit)
     return "\n".join([*printer.definitions(), *map(printer.expression, circuit.outputs)])
 
 
 class Printer:
-    def __init__(self, circuit: Circuit) -> None:
+    def __init__(self, circuit: Printable) -> None:
         self._nodes, self._named, self._columns = circuit.nodes, circuit.named, circuit.tested
 
     def definitions(self) -> Iterator[str]:
@@ -122,14 +129,3 @@ def _condition(condition: Condition, column: Column, negated: bool) -> str:
     if len(values) == 1:
         return f"{name} {'!' * negated}= {values[0]}"
     return f"{name} {'not ' * negated}in {{{', '.join(values)}}}"
-
-
-def points_text(model: Model, points: Sequence[float]) -> str:
-    def signed_text(value: float) -> str:
-        return "+" * (value >= 0) + cell_text(value)
-
-    if len(points) == 1:
-        return signed_text(points[0])
-    pairs = sorted(zip(model.classes, points, strict=True), key=lambda pair: -pair[1])
-    shown = [pair for pair in pairs if pair[1]] or pairs[:1]
-    return "-> " + ", ".join(f"{value_text(label)} {signed_text(value)}" for label, value in shown)

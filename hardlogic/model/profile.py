@@ -2,7 +2,6 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,10 +9,9 @@ import numpy as np
 from ..table.columns import MISSING, Column
 from ..table.conditions import Compare, Condition, OneOf, Ramp
 from .circuit import Circuit, Values
-from .model import Model
+from .plain import PlainModel
 
 _BANDS = 10
-_UNDER, _UP_TO = "under ", "up to "
 
 
 def profile(
@@ -29,18 +27,7 @@ def profile(
     return result
 
 
-def coarsened(rows: Mapping[str, int]) -> dict[str, int]:
-    """A column's profile as older files hold it: a named number with those just below it."""
-    merged, each = {}, iter(rows.items())
-    for label, count in each:
-        if label.startswith(_UNDER):
-            text, equal = next(each)
-            label, count = _UP_TO + text, count + equal
-        merged[label] = count
-    return merged
-
-
-def score_profile(model: Model, values: Values, counts: np.ndarray) -> dict[str, Any]:
+def score_profile(model: PlainModel, values: Values, counts: np.ndarray) -> dict[str, Any]:
     """For each of `scores_of`, the cuts between its tenths and the rows in each of those bands."""
     bands = []
     for scores in scores_of(model, values, len(counts)):
@@ -51,7 +38,7 @@ def score_profile(model: Model, values: Values, counts: np.ndarray) -> dict[str,
     return {"points": points_checksum(model), "bands": bands}
 
 
-def scores_of(model: Model, values: Values, n_rows: int) -> np.ndarray:
+def scores_of(model: PlainModel, values: Values, n_rows: int) -> np.ndarray:
     """`(scores, rows)`: the points or, with more classes, each one's lead over the best other."""
     points = model._points(values, n_rows).reshape(n_rows, len(model.base)).T
     if len(points) == 1:
@@ -60,7 +47,7 @@ def scores_of(model: Model, values: Values, n_rows: int) -> np.ndarray:
     return points - np.where(points == best, second, best)
 
 
-def points_checksum(model: Model) -> int:
+def points_checksum(model: PlainModel) -> int:
     """It tells whether the points have been edited since a profile of them was made."""
     return zlib.crc32(np.array([model.base, *sorted(model.rule_points)], "<i8").tobytes())
 
@@ -96,7 +83,7 @@ def cases(
     labels: list[str] = []
     for cut in cuts:
         text = column.text(cut)
-        labels += [f"{_UNDER}{text}", text] if cut in alone else [f"{_UP_TO}{text}"]
+        labels += [f"under {text}", text] if cut in alone else [f"up to {text}"]
     labels.append(f"above {column.text(cuts[-1])}" if cuts else "any number")
     case = np.searchsorted(cuts, values) + np.searchsorted(sorted(alone), values, "right")
     for code in column.codes:

@@ -11,21 +11,20 @@ from ..table.conditions import Condition
 from .circuit import Values
 from .gates import inputs_of
 from .metrics import read_labelled
-from .model import Model
+from .plain import PlainModel, branch_points, printed_rules
 from .printing import Printer
-from .shapes import branch_points, printed_rules
 
 _ROWS_PER_CHUNK, _CELLS_PER_CHUNK = 8192, 2**27
 
 
 def rule_counts(
-    model: Model, values: Values, labels: np.ndarray, counts: np.ndarray | None = None
+    model: PlainModel, values: Values, labels: np.ndarray, counts: np.ndarray | None = None
 ) -> dict[str, Any]:
     """The rows in all, those for which each rule holds, and of those the ones that it is right
     about: whose class it favours or, in a regression, that lie on its side of the mean.
     Each row stands for its `counts`."""
     counts = np.ones(len(labels), int) if counts is None else counts
-    mean = None if model.classes else float(np.average(labels, weights=counts))
+    mean = float(np.average(labels, weights=counts)) if model.is_regression else None
     size, parts = max(1, _CELLS_PER_CHUNK // (1 + model.n_rules)), []
     for start in range(0, max(1, len(labels)), size):
         rows = slice(start, start + size)
@@ -35,20 +34,20 @@ def rule_counts(
     return {key: np.sum([part[key] for part in parts], axis=0).tolist() for key in parts[0]}
 
 
-def holding(model: Model, values: Values, n_rows: int) -> np.ndarray:
+def holding(model: PlainModel, values: Values, n_rows: int) -> np.ndarray:
     """`(rules, rows)`."""
     return model.circuit.truth(values, n_rows) >= np.float16(0.5)
 
 
 def count_holding(
-    model: Model,
+    model: PlainModel,
     holds: np.ndarray,
     labels: np.ndarray,
     counts: np.ndarray,
     mean: float | None = None,
 ) -> dict[str, Any]:
     """`rule_counts` for a part of a table, given the `mean` of all a regression's targets."""
-    if model.classes:
+    if not model.is_regression:
         right = (labels == _favoured(model, points) for points in _printed_points(model))
     else:
         deviations = labels - (np.average(labels, weights=counts) if mean is None else mean)
@@ -66,7 +65,7 @@ def count_holding(
     }
 
 
-def rule_records(model: Model, counts: dict[str, Any]) -> list[dict[str, Any]]:
+def rule_records(model: PlainModel, counts: dict[str, Any]) -> list[dict[str, Any]]:
     printer = Printer(circuit := printed_rules(model))
     names = [f"points_{c}" for c in model.classes] if len(model.base) > 1 else ["points"]
     rules = zip(
@@ -80,7 +79,7 @@ def rule_records(model: Model, counts: dict[str, Any]) -> list[dict[str, Any]]:
         {
             "rule": printer.expression(output),
             **dict(zip(names, points, strict=True)),
-            **({"favours": model.classes[_favoured(model, points)]} if model.classes else {}),
+            **({} if model.is_regression else {"favours": model.classes[_favoured(model, points)]}),
             "literals": circuit.only([output]).n_literals,
             "coverage": rows / counts["rows"],
             "precision": hits / rows if rows else math.nan,
@@ -92,7 +91,7 @@ def rule_records(model: Model, counts: dict[str, Any]) -> list[dict[str, Any]]:
     return records
 
 
-def rule_table(model: Model, table: Any, labels: Any) -> Any:
+def rule_table(model: PlainModel, table: Any, labels: Any) -> Any:
     pandas = optional("pandas", "a rule table")
     if table is not None:
         counts = rule_counts(model, *read_labelled(model, table, labels))
@@ -103,13 +102,15 @@ def rule_table(model: Model, table: Any, labels: Any) -> Any:
     return pandas.DataFrame(records, columns=columns)
 
 
-def quality(model: Model, values: Values, labels: np.ndarray) -> dict[str, float | None]:
+def quality(model: PlainModel, values: Values, labels: np.ndarray) -> dict[str, float | None]:
     """Means over the rules, or None where there is none to take a mean of."""
     holds, counts = holding(model, values, len(labels)), np.ones(len(labels), int)
     return mean_quality(model, count_holding(model, holds, labels, counts), overlaps(holds, counts))
 
 
-def mean_quality(model: Model, counts: dict[str, Any], both: np.ndarray) -> dict[str, float | None]:
+def mean_quality(
+    model: PlainModel, counts: dict[str, Any], both: np.ndarray
+) -> dict[str, float | None]:
     """`quality`, from `rule_counts` and `overlaps`, which add up over the parts of a table."""
     records = rule_records(model, counts)
 
@@ -127,7 +128,7 @@ def mean_quality(model: Model, counts: dict[str, Any], both: np.ndarray) -> dict
     }
 
 
-def column_importances(model: Model) -> np.ndarray:
+def column_importances(model: PlainModel) -> np.ndarray:
     """Each column's share in the rules' standard deviations over the training rows."""
     circuit, counts = model.circuit, model.metadata
     totals = dict.fromkeys(circuit.input_names, 0.0)
@@ -143,13 +144,13 @@ def column_importances(model: Model) -> np.ndarray:
     return np.array(list(totals.values())) / (sum(totals.values()) or 1)
 
 
-def _printed_points(model: Model) -> list[tuple[int, ...]]:
+def _printed_points(model: PlainModel) -> list[tuple[int, ...]]:
     if model.shape == "list":
         return list(map(tuple, branch_points(model)[:-1].tolist()))
     return list(model.rule_points)
 
 
-def _favoured(model: Model, points: tuple[int, ...]) -> int:
+def _favoured(model: PlainModel, points: tuple[int, ...]) -> int:
     if len(points) > 1:
         return int(np.argmax(points))
     positive = model.classes.index(model.positive)

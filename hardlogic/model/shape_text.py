@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from .._literals import literal as value_text
 from .cards import risks, shares_and_rates, training_counts
-from .model import Model
-from .printing import Printer, points_text
-from .shapes import bins_by_column, branch_classes, branch_points, printed_rules
+from .plain import PlainModel, branch_classes, branch_points, printed_rules
+from .points_text import points_text
+from .printing import Printer
+from .shapes import bins_by_column
 
 _LONGEST_RISK_TABLE = 60
 MEANINGS = {
@@ -26,21 +27,21 @@ class Line(NamedTuple):
     comment: str = ""
 
 
-def body(model: Model, printer: Printer) -> list[Line]:
+def body(model: PlainModel, printer: Printer) -> list[Line]:
     """`printer` is that of the model's `printed_rules`."""
     rules = list(map(printer.expression, printed_rules(model).outputs))
     writers = {"scorecard": _card, "any": _flags, "list": _branches}
     return list(writers.get(model.shape, _added)(model, rules))
 
 
-def risk_lines(model: Model) -> list[str]:
+def risk_lines(model: PlainModel) -> list[str]:
     if model.shape != "score" or not (rows := risks(model, _LONGEST_RISK_TABLE)):
         return []
     title = f"# total  risk of {value_text(model.classes[model.classes.index(model.positive)])}"
     return [title, *(f"# {total:5}  {_percent(risk):>6}" for total, risk in rows)]
 
 
-def _added(model: Model, rules: list[str]) -> Iterator[Line]:
+def _added(model: PlainModel, rules: list[str]) -> Iterator[Line]:
     if model.shape == "rules" or any(model.base):
         yield Line("base", points_text(model, model.base))
     yield from _offsets(model)
@@ -48,7 +49,7 @@ def _added(model: Model, rules: list[str]) -> Iterator[Line]:
     yield from map(Line, rules, points, _coverage(model))
 
 
-def _card(model: Model, rules: list[str]) -> Iterator[Line]:
+def _card(model: PlainModel, rules: list[str]) -> Iterator[Line]:
     yield Line("base", points_text(model, model.base))
     figures = shares_and_rates(model)
     for positions in bins_by_column(model.circuit).values():
@@ -63,7 +64,7 @@ def _card(model: Model, rules: list[str]) -> Iterator[Line]:
             yield Line(rules[at], points_text(model, model.rule_points[at]), comment)
 
 
-def _flags(model: Model, rules: list[str]) -> Iterator[Line]:
+def _flags(model: PlainModel, rules: list[str]) -> Iterator[Line]:
     added = training_counts(model, "rule_adds")
     for at, (_, rate) in enumerate(shares_and_rates(model)):
         known = added and not math.isnan(rate)
@@ -71,7 +72,7 @@ def _flags(model: Model, rules: list[str]) -> Iterator[Line]:
         yield Line(rules[at], "", f"# precision {_percent(rate)}, adds {cases}" if known else "")
 
 
-def _branches(model: Model, rules: list[str]) -> Iterator[Line]:
+def _branches(model: PlainModel, rules: list[str]) -> Iterator[Line]:
     yield from _offsets(model)
     starts = [f"{'else ' * bool(at)}if {rule}" for at, rule in enumerate(rules)] + ["else"]
     labels = list(map(value_text, branch_classes(model)))
@@ -81,12 +82,12 @@ def _branches(model: Model, rules: list[str]) -> Iterator[Line]:
         yield Line(starts[at], ("then " if at < len(rules) else "     ") + outcome, comments[at])
 
 
-def _offsets(model: Model) -> Iterator[Line]:
+def _offsets(model: PlainModel) -> Iterator[Line]:
     if len(model.classes) > 2 and any(model.offsets):
         yield Line("offsets", points_text(model, model.offsets), "# for the decision only")
 
 
-def _coverage(model: Model) -> list[str]:
+def _coverage(model: PlainModel) -> list[str]:
     counts = training_counts(model, "rule_rows") or [0] * model.n_rules
     return [f"# covers {_percent(n / model.metadata['rows'])}" if n else "" for n in counts]
 

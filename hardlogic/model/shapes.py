@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -12,9 +12,6 @@ from ..table.labels import Label
 from .circuit import Builder, Circuit
 from .gates import AtLeast
 from .value_sets import probes
-
-if TYPE_CHECKING:
-    from .model import Model
 
 Shape = Literal["rules", "scorecard", "score", "any", "list"]
 SHAPES: tuple[str, ...] = get_args(Shape)
@@ -40,23 +37,6 @@ def branches(circuit: Circuit) -> list[int]:
     return found
 
 
-def printed_rules(model: "Model") -> Circuit:
-    """The rules as the text form has them. A list leaves "and no earlier one" unsaid."""
-    circuit = model.circuit
-    return circuit.only(branches(circuit)) if model.shape == "list" else circuit
-
-
-def branch_points(model: "Model") -> np.ndarray:
-    """Those of each branch of a list, and last those of `else`."""
-    return np.array([*model.rule_points, (0,) * len(model.base)]) + model.base
-
-
-def branch_classes(model: "Model") -> list[Label]:
-    points = branch_points(model)
-    decided = model._decide(points[:, 0] if len(model.base) == 1 else points)
-    return [model.classes[position] for position in decided]
-
-
 def bins_by_column(circuit: Circuit) -> dict[str, list[int]]:
     """The positions of a scorecard's rules, for each column."""
     names = [_only_column(circuit, output) for output in circuit.outputs]
@@ -66,22 +46,18 @@ def bins_by_column(circuit: Circuit) -> dict[str, list[int]]:
     return dict(runs)
 
 
-def check_shape(model: "Model") -> None:
-    if model.shape not in SHAPES:
+def check_shape(shape: str, circuit: Circuit, n_classes: int) -> None:
+    if shape not in SHAPES:
         raise InputError(f"the shape must be one of {listing(SHAPES)}")
-    if model.shape == "rules":
+    if shape == "rules":
         return
-    check_classes_suit(model.shape, len(model.classes))
-    if model.circuit.graded:
-        raise InputError(f"the shape {model.shape} needs rules that are true or false, not graded")
-    if model.shape == "list":
-        branches(model.circuit)
-    elif model.shape == "scorecard":
-        _check_bins(model.circuit)
-    elif model.shape == "any":
-        own = model.base, set(model.rule_points) | {(1,)}, model.offsets
-        if own != ((0,), {(1,)}, offsets_above(model, 0)):
-            raise InputError("with the shape any, each rule has 1 point, and 1 point flags a row")
+    check_classes_suit(shape, n_classes)
+    if circuit.graded:
+        raise InputError(f"the shape {shape} needs rules that are true or false, not graded")
+    if shape == "list":
+        branches(circuit)
+    elif shape == "scorecard":
+        _check_bins(circuit)
 
 
 def check_classes_suit(shape: str, n_classes: int) -> None:
@@ -90,11 +66,6 @@ def check_classes_suit(shape: str, n_classes: int) -> None:
         raise InputError(
             f"the shape {shape} needs {'' if shape == 'list' else 'two '}classes; {task}"
         )
-
-
-def offsets_above(model: "Model", points: int) -> tuple[int]:
-    """The offsets that give the positive class to rows with more than these whole points."""
-    return (-points - (model.positive == model.classes[0]),)
 
 
 def in_usual_order(classes: Sequence[Label]) -> list[Label]:

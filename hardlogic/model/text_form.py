@@ -6,11 +6,12 @@ from .._literals import literal as value_text
 from .._literals import number
 from ..table.conditions import GRID
 from .column_text import WIDTH, format_column
-from .model import Model
-from .printing import Printer, scale_unit
+from .plain import PlainModel, printed_rules
+from .points_text import scale_unit
+from .printing import Printer
 from .shape_text import MEANINGS, Line, body, risk_lines
-from .shapes import in_usual_order, printed_rules
-from .tokens import name_text
+from .shapes import in_usual_order
+from .tokens import VERSION, name_text
 
 _LEGEND = (
     '# A missing value fails >, <=, = and "in", and so passes != and "not in".',
@@ -29,13 +30,13 @@ _GRADED_LEGEND = (
 )
 
 
-def format_model(model: Model) -> str:
+def format_model(model: PlainModel) -> str:
     printer = Printer(printed_rules(model))
     columns, trends = model.circuit.columns, model.trends
     ordered = any(column.levels and not column.part for column in columns)
     blocks = [
         [
-            f"hardlogic {model.format_version}",
+            f"hardlogic {VERSION}",
             f"predict {name_text(model.target)}: {_decision(model)}",
             *[f"shape {model.shape}"] * (model.shape != "rules"),
             _scale(model),
@@ -52,16 +53,16 @@ def format_model(model: Model) -> str:
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
-def _scale(model: Model) -> str:
+def _scale(model: PlainModel) -> str:
     text, meaning = f"scale {number(model.scale)}", f"points per unit of {scale_unit(model)}"
     if not model.origin:
         return f"{text}  # {meaning}"
-    zero = "at even odds" if model.classes else "at a target of 0"
+    zero = "at a target of 0" if model.is_regression else "at even odds"
     return f"{text}, origin {number(model.origin)}  # {meaning}, and the points {zero}"
 
 
-def _decision(model: Model) -> str:
-    if not model.classes:
+def _decision(model: PlainModel) -> str:
+    if model.is_regression:
         return "(points - origin) / scale" if model.origin else "points / scale"
     if len(model.classes) > 2:
         return "most points of " + ", ".join(map(value_text, model.classes))

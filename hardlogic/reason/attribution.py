@@ -12,7 +12,7 @@ import numpy as np
 from .._optional import optional
 from ..model.circuit import AtLeast, Circuit, Values
 from ..model.losses import PARTS, tested_inputs
-from ..model.model import Model
+from ..model.plain import PlainModel
 from ..table.conditions import Condition
 
 # For each column of the table, its part in a truth value on each row. The parts add up to 1.
@@ -46,7 +46,7 @@ def output_shares(circuit: Circuit, values: Values, n_rows: int) -> list[Shares]
     return [_exact(shares[abs(output) - 1]) for output in circuit.outputs]
 
 
-def contributions(model: Model, table: Any) -> Any:
+def contributions(model: PlainModel, table: Any) -> Any:
     pandas, circuit = optional("pandas", "a table of contributions"), model.circuit
     names, parts = {name: at for at, name in enumerate(tested_inputs(circuit))}, []
     for values, n_rows in chunks(circuit, *circuit.read(table)):

@@ -6,7 +6,7 @@ from .._errors import InputError, excerpt, suggestion
 from ..model.circuit import Builder, Circuit
 from ..model.column_text import parse_name, part_of
 from ..model.expressions import parse_expression
-from ..model.model import Model
+from ..model.plain import PlainModel
 from ..model.printing import Printer
 from ..model.tokens import KEYWORDS, Cursor, name_text, only_statement
 from ..table.columns import Column, finite
@@ -43,7 +43,7 @@ class Trend:
     position: int | None
 
 
-def parse_claim(text: str, model: Model) -> Implication | Bound | Trend:
+def parse_claim(text: str, model: PlainModel) -> Implication | Bound | Trend:
     cursor = only_statement(text, "the claim")
     after = cursor.peek(1)
     names_column = after.kind in ("word", "name") and after.text not in KEYWORDS
@@ -54,7 +54,7 @@ def parse_claim(text: str, model: Model) -> Implication | Bound | Trend:
     return claim
 
 
-def _implication(cursor: Cursor, model: Model) -> Implication | Bound:
+def _implication(cursor: Cursor, model: PlainModel) -> Implication | Bound:
     builder, gates = Builder(model.circuit.columns), Printer(model.circuit).names()
     literals = builder.adopt(model.circuit.only(list(gates.values())))
     names = dict(zip(gates, literals, strict=True))
@@ -62,7 +62,7 @@ def _implication(cursor: Cursor, model: Model) -> Implication | Bound:
     if builder.is_graded(premise):
         raise cursor.error("a claim's condition must be true or false, and a ramp is graded", start)
     cursor.expect("implies")
-    if not model.classes:
+    if model.is_regression:
         if cursor.peek().kind not in ("word", "name") or cursor.name() not in (
             model.target,
             "prediction",
@@ -76,7 +76,7 @@ def _implication(cursor: Cursor, model: Model) -> Implication | Bound:
     return Implication(builder.finish([premise]), _class(cursor, model), denied)
 
 
-def _trend(cursor: Cursor, model: Model) -> Trend:
+def _trend(cursor: Cursor, model: PlainModel) -> Trend:
     kind, columns = cursor.expect(*_TRENDS), {c.name: c for c in model.circuit.columns}
     with cursor.located():
         mentioned = parse_name(cursor)
@@ -86,7 +86,7 @@ def _trend(cursor: Cursor, model: Model) -> Trend:
             raise InputError(f"there is no column {excerpt(name)}; {suggestion(name, columns)}")
         if kind != "ignores" and columns[name].kind == "category":
             raise InputError(f"column {excerpt(name)} is a category, which has no order")
-    if not model.classes:
+    if model.is_regression:
         return Trend(kind, columns[name], None)
     if cursor.accept("for"):
         return Trend(kind, columns[name], _class(cursor, model))
@@ -97,13 +97,13 @@ def _trend(cursor: Cursor, model: Model) -> Trend:
     return Trend(kind, columns[name], None)
 
 
-def _class(cursor: Cursor, model: Model) -> int:
+def _class(cursor: Cursor, model: PlainModel) -> int:
     with cursor.located():
         bare = cursor.peek().kind == "word" and cursor.peek().text not in KEYWORDS
         return class_position(cursor.name() if bare else cursor.value(), model)
 
 
-def class_position(label: str | float, model: Model) -> int:
+def class_position(label: str | float, model: PlainModel) -> int:
     if (position := find_class(label, model.classes)) is None:
         hint = suggestion(str(label), map(str, model.classes))
         raise InputError(f"there is no class {excerpt(label)}; {hint}")

@@ -17,8 +17,7 @@ from ..model.losses import (
     rules_on_one_column,
     tested_inputs,
 )
-from ..model.model import Model, outcome
-from ..model.shapes import branch_points, printed_rules
+from ..model.plain import PlainModel, branch_points, outcome, printed_rules
 from ..table.columns import MISSING, Column
 from ..table.labels import Label
 from .attribution import chunks, output_shares
@@ -42,7 +41,7 @@ class ColumnReason(NamedTuple):
 
 
 def column_reasons(
-    model: Model, table: Any, top: int, to: Label | None, wording: Wording | None
+    model: PlainModel, table: Any, top: int, to: Label | None, wording: Wording | None
 ) -> list[list[ColumnReason]]:
     check_top(top)
     words, names = read_wording(model, wording or {}), tested_inputs(model.circuit)
@@ -61,11 +60,11 @@ def column_reasons(
 
 
 def _directions(
-    model: Model, values: Values, n_rows: int, wanted: int | None
+    model: PlainModel, values: Values, n_rows: int, wanted: int | None
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Sets of rows, each with the signs of the scores by which its points count as lost."""
     predicted, points, _ = outcome(model, values, n_rows)
-    if not model.classes:
+    if model.is_regression:
         yield np.arange(n_rows), np.array([-1])
     elif model.positive is not None:
         aims = 1 - predicted if wanted is None else np.full(n_rows, wanted)
@@ -81,7 +80,7 @@ def _directions(
 
 
 def _losses(
-    model: Model, values: Values, n_rows: int, direction: np.ndarray
+    model: PlainModel, values: Values, n_rows: int, direction: np.ndarray
 ) -> Iterator[tuple[str, np.ndarray]]:
     """Rules on one column count together, against its best value. Any other counts alone."""
     circuit, alone = model.circuit, rules_on_one_column(model.circuit)
@@ -97,7 +96,7 @@ def _losses(
 
 
 def _branch_losses(
-    model: Model, values: Values, n_rows: int, direction: np.ndarray
+    model: PlainModel, values: Values, n_rows: int, direction: np.ndarray
 ) -> Iterator[tuple[str, np.ndarray]]:
     """Against the best branch. The condition that caught a row is the cause or, if none did, that
     of the best branch."""

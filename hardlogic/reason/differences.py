@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from .._errors import InputError, excerpt, listing
 from .._literals import cell_text
-from ..model.model import Model
+from ..model.plain import PlainModel
 from ..table.conditions import Missing
 from ..table.labels import Label
 from .encoding import Encoding, Row
@@ -15,16 +15,16 @@ from .verdict import Verdict
 from .witnesses import in_time, replayed, witness
 
 
-def diff(first: Model, second: Model, points: bool, time_limit: float | None) -> Verdict:
-    if not isinstance(second, Model):
+def diff(first: PlainModel, second: PlainModel, points: bool, time_limit: float | None) -> Verdict:
+    if not isinstance(second, PlainModel):
         raise InputError("a model can be compared only with a model; open a file with load()")
     return in_time(time_limit, lambda solver: _difference(solver, first, second, points))
 
 
-def _difference(solver: Solver, first: Model, second: Model, by_points: bool) -> Verdict:
+def _difference(solver: Solver, first: PlainModel, second: PlainModel, by_points: bool) -> Verdict:
     encoding = Encoding(solver, [first.circuit, second.circuit])
     ours, theirs = (encoding.points(model, encoding.cells) for model in (first, second))
-    if first.classes and second.classes:
+    if not (first.is_regression or second.is_regression):
         verdict = _class_difference(encoding, first, second, ours, theirs, by_points)
     else:
         verdict = _numeric_difference(encoding, first, second, ours[0], theirs[0])
@@ -57,8 +57,8 @@ def _with_caveats(proved: Verdict, encoding: Encoding) -> Verdict:
 
 def _class_difference(
     encoding: Encoding,
-    first: Model,
-    second: Model,
+    first: PlainModel,
+    second: PlainModel,
     ours: list[Sum],
     theirs: list[Sum],
     by_points: bool,
@@ -90,10 +90,10 @@ def _class_difference(
 
 
 def _numeric_difference(
-    encoding: Encoding, first: Model, second: Model, ours: Sum, theirs: Sum
+    encoding: Encoding, first: PlainModel, second: PlainModel, ours: Sum, theirs: Sum
 ) -> Verdict:
     ratio, solver = Fraction(repr(first.scale)) / Fraction(repr(second.scale)), encoding.solver
-    if first.classes or second.classes:
+    if not (first.is_regression and second.is_regression):
         raise InputError("a regression can be compared only with a regression")
     if max(ratio.numerator, ratio.denominator) > 10**6:
         raise InputError("the models' scales are too far from a simple ratio to compare them")
@@ -112,13 +112,13 @@ def _numeric_difference(
     return Verdict("proved", "Equivalent: the models predict the same value for every row.")
 
 
-def _twin(label: Label, model: Model) -> int | None:
+def _twin(label: Label, model: PlainModel) -> int | None:
     """The class that equals this one or is written like it. "1.10" is not "1.1", nor 1.1."""
     twins = (at for at, own in enumerate(model.classes) if own == label or str(own) == str(label))
     return next(twins, None)
 
 
-def _positive(model: Model) -> int | None:
+def _positive(model: PlainModel) -> int | None:
     return None if model.positive is None else model.classes.index(model.positive)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..model.circuit import Circuit
 from ..model.gates import Gate, Lookup, Parity
-from ..model.model import Model
+from ..model.plain import PlainModel
 from ..model.truth_tables import cubes
 from ..table.columns import Column
 from ..table.conditions import GRID, Condition
@@ -93,7 +93,7 @@ class Encoding:
                 nodes.append(self._gate(node, list(map(read, node.inputs))))
         return list(map(read, circuit.outputs))
 
-    def points(self, model: Model, cells: Mapping[str, Cell]) -> list[Sum]:
+    def points(self, model: PlainModel, cells: Mapping[str, Cell]) -> list[Sum]:
         """The points of each score, times `unit`."""
         rules = list(zip(model.rule_points, self.outputs(model.circuit, cells), strict=True))
         return [
@@ -104,7 +104,7 @@ class Encoding:
             for score, base in enumerate(model.base)
         ]
 
-    def wins(self, model: Model, points: Sequence[Sum], position: int) -> Sum:
+    def wins(self, model: PlainModel, points: Sequence[Sum], position: int) -> Sum:
         """The bit for "the model predicts this class"."""
         scores = [
             minus(total, {}, offset * self.unit)

@@ -10,8 +10,9 @@ import numpy as np
 
 from .._errors import InputError, excerpt, suggestion
 from .._literals import cell_text
-from ..model.model import Model
-from ..model.printing import Printer, points_text
+from ..model.plain import PlainModel
+from ..model.points_text import points_text
+from ..model.printing import Printer
 from ..model.tokens import name_text
 from ..table.cells import Table, as_words
 from ..table.columns import MISSING, Column
@@ -80,14 +81,14 @@ class Explanation:
 
 
 def explain(
-    model: Model,
+    model: PlainModel,
     table: Any,
     number: int | None,
     changeable: Collection[str] | None,
     to: Label | None,
     time_limit: float | None,
 ) -> Explanation:
-    if not model.classes and (changeable is not None or to is not None):
+    if model.is_regression and (changeable is not None or to is not None):
         raise InputError("a regression has no class to change; prove a bound on it instead")
     one = _one_row(model, table, number)
     prediction = model.predict(one).tolist()[0]
@@ -96,7 +97,7 @@ def explain(
 
 
 def _explained(
-    model: Model,
+    model: PlainModel,
     one: Table,
     prediction: Label,
     changeable: Collection[str] | None,
@@ -109,8 +110,8 @@ def _explained(
         raise InputError(f"the row gets {excerpt(prediction)} already")
     allowed = _allowed(model, changeable)
 
-    facts, change, complete = dict(row), None, not model.classes
-    if model.classes:
+    facts, change, complete = dict(row), None, model.is_regression
+    if not model.is_regression:
         with suppress(OutOfTime):
             search = _Search(model, row, model.classes.index(prediction), time_limit)
             for name in search.likeliest_needless_first():
@@ -143,12 +144,14 @@ def _explained(
         changed_prediction=changed,
         complete=complete,
         _account=tuple(lines),
-        _decides=bool(model.classes),
+        _decides=not model.is_regression,
     )
 
 
 class _Search:
-    def __init__(self, model: Model, row: Row, predicted: int, time_limit: float | None) -> None:
+    def __init__(
+        self, model: PlainModel, row: Row, predicted: int, time_limit: float | None
+    ) -> None:
         self._model, self._row, self._solver = model, row, Solver(time_limit)
         self._encoding = encoding = Encoding(self._solver, [model.circuit], row)
         self._points = encoding.points(model, encoding.cells)
@@ -190,7 +193,7 @@ class _Search:
         }
 
 
-def _one_row(model: Model, data: Any, number: int | None) -> Table:
+def _one_row(model: PlainModel, data: Any, number: int | None) -> Table:
     if hasattr(data, "to_dict") and getattr(data, "ndim", 2) == 1:
         data = data.to_dict()
     if isinstance(data, Mapping) and all(np.ndim(value) == 0 for value in data.values()):
@@ -203,7 +206,7 @@ def _one_row(model: Model, data: Any, number: int | None) -> Table:
     return table.take(np.array([number or 0]))
 
 
-def _row(model: Model, one: Table) -> Row:
+def _row(model: PlainModel, one: Table) -> Row:
     columns = {column.name: column for column in model.circuit.columns}
     tested = model.circuit.tested.values()
     row = {column.input_name: _cell(columns[column.input_name], one) for column in tested}
@@ -223,7 +226,7 @@ def _cell(column: Column, one: Table) -> Any:
     return text.words[text.codes[0]]
 
 
-def _allowed(model: Model, changeable: Collection[str] | None) -> Collection[str]:
+def _allowed(model: PlainModel, changeable: Collection[str] | None) -> Collection[str]:
     names = model.circuit.input_names
     allowed = (
         names if changeable is None else [changeable] if isinstance(changeable, str) else changeable

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._errors import excerpt
 from .._literals import cell_text
-from ..model.model import Model
+from ..model.plain import PlainModel
 from ..table.columns import Column
 from ..table.conditions import COMPARISONS
 from .claims import Bound, Implication, Trend, parse_claim
@@ -17,7 +17,7 @@ from .verdict import Verdict
 from .witnesses import in_time, replayed, witness
 
 
-def prove(model: Model, text: str, time_limit: float | None) -> Verdict:
+def prove(model: PlainModel, text: str, time_limit: float | None) -> Verdict:
     claim = parse_claim(text, model)
     if isinstance(claim, Implication):
         return in_time(time_limit, lambda solver: _implication(solver, model, claim))
@@ -26,7 +26,7 @@ def prove(model: Model, text: str, time_limit: float | None) -> Verdict:
     return in_time(time_limit, lambda solver: _trend(solver, model, claim))
 
 
-def _implication(solver: Solver, model: Model, claim: Implication) -> Verdict:
+def _implication(solver: Solver, model: PlainModel, claim: Implication) -> Verdict:
     encoding = Encoding(solver, [model.circuit, claim.premise])
     premise = encoding.outputs(claim.premise, encoding.cells)[0][0]
     wins = encoding.wins(model, encoding.points(model, encoding.cells), claim.position)
@@ -46,7 +46,7 @@ def _implied(solver: Solver, premise: Sum, subject: str, result: str) -> Verdict
     return Verdict("proved", f"Proved: {subject} that meets the condition gets {result}.")
 
 
-def _bound(solver: Solver, model: Model, claim: Bound) -> Verdict:
+def _bound(solver: Solver, model: PlainModel, claim: Bound) -> Verdict:
     encoding = Encoding(solver, [model.circuit, claim.premise])
     premise = encoding.outputs(claim.premise, encoding.cells)[0][0]
     meets, rising = COMPARISONS[claim.op], claim.op[0] == ">"
@@ -70,7 +70,7 @@ def _bound(solver: Solver, model: Model, claim: Bound) -> Verdict:
     return Verdict("refuted", summary, rows)
 
 
-def _trend(solver: Solver, model: Model, claim: Trend) -> Verdict:
+def _trend(solver: Solver, model: PlainModel, claim: Trend) -> Verdict:
     column, name = claim.column, excerpt(claim.column.name)
     if not any(column.name in (c.name, c.input_name) for c in model.circuit.tested.values()):
         return Verdict("proved", f"Proved: no rule tests {name}.")
@@ -93,7 +93,7 @@ def _trend(solver: Solver, model: Model, claim: Trend) -> Verdict:
 
     if (rows := witness(solver, [], *pair)) is None:
         whose = "any class" if claim.position is None else excerpt(model.classes[claim.position])
-        whose = whose if model.classes else excerpt(model.target)
+        whose = excerpt(model.target) if model.is_regression else whose
         change = {"increasing": "lower", "decreasing": "raise", "ignores": "move"}[claim.kind]
         cause = "no change in" if claim.kind == "ignores" else "no rise in"
         return Verdict("proved", f"Proved: {cause} {name} can {change} the points of {whose}.")
@@ -106,7 +106,7 @@ def _trend(solver: Solver, model: Model, claim: Trend) -> Verdict:
     same_day = column.is_date and low == high and rows[0][column.name] < rows[1][column.name]
     replayed(not rising or low < high or same_day)
     old, new = map(cell_text, points[:, worst].tolist())
-    labels = model.classes or (model.target,)
+    labels = (model.target,) if model.is_regression else model.classes
     whose = excerpt(labels[scores[worst]] if model.positive is None else model.positive)
     how = "differ, to the rules, only in" if column.part else "differ only in"
     summary = f"Refuted: these two rows {how} {name}, and the points of {whose} go"

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from .._errors import InputError
+from .._model import Model
 from ..model.metrics import measure, read_labelled
-from ..model.model import Model
 from ..model.profile import band_starts
 from ..table.quiet import quietly
 from ..validate.metrics import Record
@@ -119,7 +119,9 @@ def draw_calibration(model: Model, rows: Scored) -> Any:
 
 def draw_bands(model: Model, gains: Sequence[Record]) -> Any:
     """The calibration of a gains table, with its intervals."""
-    names = ("stated probability", "observed share") if model.classes else ("predicted", "actual")
+    names = (
+        ("predicted", "actual") if model.is_regression else ("stated probability", "observed share")
+    )
     ax = axes(made := figure(), xlabel=names[0], ylabel=names[1])
     expected = [band["expected"] for band in gains]
     ax.plot(*[[min(expected), max(expected)]] * 2, ":", color=GREY)
@@ -141,7 +143,7 @@ def plot_errors(model: Model, table: Any, labels: Any = None) -> Any:
     Returns:
         A matplotlib `Figure`.
     """
-    if model.classes:
+    if not model.is_regression:
         raise InputError("plot_errors is for a regression; see plot_confusion")
     return draw_errors(Scored.read(model, table, labels))
 
@@ -178,6 +180,6 @@ def plot_path(models: Sequence[Model], table: Any, labels: Any = None) -> Any:
 
 
 def _classified(model: Model, table: Any, labels: Any) -> Scored:
-    if not model.classes:
+    if model.is_regression:
         raise InputError("a regression has no classes to plot; see plot_errors")
     return Scored.read(model, table, labels)

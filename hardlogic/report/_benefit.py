@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._errors import InputError
-from ..model.model import Model
+from .._model import Model
 from ._figures import BLUE, GREY, ORANGE, axes, figure
 from ._rows import Scored
 

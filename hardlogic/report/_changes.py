@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from .._literals import literal
-from ..model.model import Model
+from .._model import Model
 from ..validate.comparison import Comparison
 from ..validate.drift import LARGE_PSI, MODERATE_PSI, Drift, Shift
 from ..validate.titles import title

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from .._literals import literal
-from ..model.model import Model
+from .._model import Model
 from ..validate.intervals import Figure
 from ..validate.titles import MAIN_FIGURES
 from ._blocks import Block, Grid, Text, amount, code, figures_listing, listing, picture, words

@@ -9,9 +9,10 @@ import numpy as np
 
 from .._errors import note
 from .._literals import literal, quote
+from .._model import Model
 from .._optional import optional
 from .._version import __version__
-from ..model.model import Model, outcome
+from ..model.plain import outcome
 from ..table.cells import Table
 from ..table.labels import find_class
 from ..validate.comparison import class_order, compare_chunks

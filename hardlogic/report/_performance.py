@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from .._literals import literal, number
-from ..model.model import Model
+from .._model import Model
 from ..validate.metrics import Evaluation
 from ..validate.scoring import MISSING_SEGMENT, Score
 from ..validate.titles import OF_CLASSES, OF_SEGMENTS, capitalised, title
@@ -48,7 +48,7 @@ def performance(model: Model, rows: Scored, found: Evaluation) -> Iterator[Block
         "the luck of which rows were scored, and not that of training."
     )
     yield figures_grid(found.figures)
-    if model.classes:
+    if not model.is_regression:
         first = picture("ROC", draw_roc(model, rows, key := Key()), key.lines)
     else:
         first = picture("Predicted and actual", draw_errors(rows))
@@ -68,11 +68,11 @@ def performance(model: Model, rows: Scored, found: Evaluation) -> Iterator[Block
 
 def _gains(model: Model, found: Evaluation) -> Listing:
     keys = ["rows", "expected", "observed"]
-    keys += ["cumulative_share", "gain", "lift"] if model.classes else []
-    lowest = number if model.classes else amount
+    keys += [] if model.is_regression else ["cumulative_share", "gain", "lift"]
+    lowest = amount if model.is_regression else number
     return listing(
-        f"{'Gains and calibration' if model.classes else 'Calibration'}, highest first",
-        ["points from" if model.classes else "prediction from", *map(title, keys)],
+        f"{'Calibration' if model.is_regression else 'Gains and calibration'}, highest first",
+        ["prediction from" if model.is_regression else "points from", *map(title, keys)],
         ([words(lowest(x["min_score"])), *(measured(x[k]) for k in keys)] for x in found.gains),
     )
 

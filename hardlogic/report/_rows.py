@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._model import Model
 from ..model.circuit import Values
 from ..model.metrics import read_labelled
-from ..model.model import Model, outcome
+from ..model.plain import outcome
 from ..table.labels import has_label
 from ..validate.source import Part
 

@@ -7,12 +7,14 @@ import numpy as np
 
 from .._errors import InputError
 from .._literals import literal, number
+from .._model import Model
 from ..model.cards import risks, shares_and_rates
 from ..model.column_text import column_name
-from ..model.model import Model
-from ..model.printing import Printer, points_text
+from ..model.plain import branch_classes, branch_points, printed_rules
+from ..model.points_text import points_text
+from ..model.printing import Printer
 from ..model.quality import count_holding, holding
-from ..model.shapes import bins_by_column, branch_classes, branch_points, printed_rules
+from ..model.shapes import bins_by_column
 from ._blocks import Block, Cell, Grid, Listing, Text, code, listing, percent, remark, words
 from ._rows import Scored
 from ._structure import MOST_EFFECTS, effects
@@ -56,7 +58,7 @@ def _points(model: Model, points: tuple[int, ...] | list[int]) -> Cell:
 
 
 def decision(model: Model) -> str:
-    if not model.classes:
+    if model.is_regression:
         less = f", less {number(model.origin)}," if model.origin else ""
         return f"The prediction is the points{less} divided by {number(model.scale)}."
     if model.positive is None:
@@ -75,7 +77,9 @@ def decision(model: Model) -> str:
 def _added(model: Model, rows: Scored, holds: np.ndarray) -> Iterator[Block]:
     noun = "item" if model.shape == "score" else "rule"
     based = model.shape == "rules" or any(model.base)
-    right = "have the class that it favours" if model.classes else "lie on its side of the mean"
+    right = (
+        "lie on its side of the mean" if model.is_regression else "have the class that it favours"
+    )
     yield Text(
         f"A row gets {'the base, plus ' * based}the points of each {noun} that holds. "
         f"{decision(model)} Coverage is the share of these rows for which it holds, and precision "

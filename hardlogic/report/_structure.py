@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 
 from .._errors import InputError
+from .._model import Model
 from ..model.circuit import Values
 from ..model.gates import AtLeast, inputs_of
-from ..model.model import Model, outcome
-from ..model.printing import Printer, points_text
+from ..model.plain import outcome
+from ..model.points_text import points_text
+from ..model.printing import Printer
 from ..model.profile import cases, tests_of
 from ._figures import BLUE, GREY, ORANGE, Labeller, axes, figure, shown
 from ._rows import spaced

@@ -7,7 +7,7 @@ from typing import Any
 
 from .._disk import decode, read_bytes
 from .._errors import InputError
-from ..model.model import Model
+from .._model import Model
 from ..validate.titles import title
 from ._blocks import Block, Cell, Text, amount, code, figures_grid, listing, remark, words
 from ._making import figure_in, is_number
@@ -25,9 +25,9 @@ def read_validation(model: Model, given: Any) -> Mapping[str, Any]:
             record = None
     if not _is_sound(record):
         raise InputError(f"{name} is not the JSON that hardlogic validate --json prints")
-    kind = "rmse" if not model.classes else "ks" if len(model.classes) == 2 else "classes"
+    kind = "rmse" if model.is_regression else "ks" if len(model.classes) == 2 else "classes"
     if kind not in record:
-        task = f"has {len(model.classes)} classes" if model.classes else "is a regression"
+        task = "is a regression" if model.is_regression else f"has {len(model.classes)} classes"
         raise InputError(f"{name} is of another task than this model, which {task}")
     return record
 
@@ -65,7 +65,9 @@ def stability(model: Model, record: Mapping[str, Any]) -> Iterator[Block]:
     if "stability" not in record:
         return
     rules, own = record["stability"]["rules"], set(rule_texts(model))
-    what = "of the decisions change" if model.classes else "of the target's spread is the change"
+    what = (
+        "of the target's spread is the change" if model.is_regression else "of the decisions change"
+    )
     yield Text(
         "The model was learned again on resamples of its rows. On average, "
         f"{record['stability']['changed']:.1%} {what}. A rule returns if a resample's model has it "

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from .._optional import optional
+from .array_series import coded, factorized, from_numpy, from_objects, with_gaps
 from .arrow_words import compute, words_of
-from .series import as_cells, coded, with_gaps
 from .timestamps import Timestamps
 from .words import Cells, Words, as_words
 
@@ -50,15 +50,15 @@ def from_arrow(column: pa.Array | pa.ChunkedArray) -> Cells:
         plain = pa.date32() if types.is_date(kind) else pa.timestamp(kind.unit)
         return Timestamps(column.cast(plain, safe=False).to_numpy(), getattr(kind, "tz", None))
     if types.is_floating(kind) or types.is_duration(kind):
-        return as_cells(column.to_numpy())
+        return from_numpy(column.to_numpy())
     if types.is_integer(kind) or types.is_boolean(kind):
         if column.null_count:
             filled = column.fill_null(False if types.is_boolean(kind) else 0)
             return with_gaps(filled.to_numpy(), column.is_null().to_numpy())
-        return as_cells(column.to_numpy())
+        return from_numpy(column.to_numpy())
     if types.is_time64(kind):
         column = column.cast(pa.time64("us"), safe=False)
-    return as_cells(column.to_pylist())
+    return from_objects(column.to_pylist())
 
 
 def _from_dictionary(column: pa.ChunkedArray) -> Cells:
@@ -85,13 +85,13 @@ def _from_pandas_type(storage: Any, name: str, details: bytes) -> Cells:
     pandas, known = optional("pandas", "reading periods and intervals"), json.loads(details)
     if name == "pandas.period":
         ordinals = storage.fill_null(np.iinfo(np.int64).min).to_numpy()
-        return as_cells(pandas.PeriodIndex.from_ordinals(ordinals, freq=known["freq"]))
+        return factorized(pandas.PeriodIndex.from_ordinals(ordinals, freq=known["freq"]).array)
     ends = (
         compute("struct_field", storage, options=pa.compute.StructFieldOptions([at]))
         for at in (0, 1)
     )
     left, right = (end.to_pandas() for end in ends)
-    return as_cells(pandas.arrays.IntervalArray.from_arrays(left, right, known["closed"]))
+    return factorized(pandas.arrays.IntervalArray.from_arrays(left, right, known["closed"]))
 
 
 def _pandas_categoricals(schema: pa.Schema) -> dict[str, bool]:

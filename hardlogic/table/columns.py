@@ -141,12 +141,6 @@ class Column:
             return 0, LAST_SECOND
         return (FIRST_DAY, LAST_DAY) if self.is_date else None
 
-    @property
-    def format_version(self) -> int:
-        """The earliest version of the model format that can hold it."""
-        early = self.written in (*NUMBER_STYLES, *DATE_STYLES) and not (self.levels or self.part)
-        return 1 if early and not self.zone else 2
-
     def value_of(self, literal: str) -> float:
         """The value that a level's name stands for."""
         if not self.levels:

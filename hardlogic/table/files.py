@@ -12,6 +12,7 @@ import numpy as np
 
 from .._disk import PathLike
 from .._errors import InputError
+from .array_series import with_gaps
 from .cells import Cells, Table, Words
 from .delimited import delimited
 from .formats import parquet
@@ -20,7 +21,6 @@ from .limits import LONGEST_LINE
 from .lines import Lines
 from .numbers import parse_number
 from .pipes import Pipe, opened, source_name
-from .series import with_gaps
 from .unpacking import unpacked
 
 # A large file is read in chunks of about this many cells.

@@ -3,9 +3,9 @@
 import math
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any, Literal, Protocol
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from .cells import Table
 from .dates import (
     FIRST_YEAR,
     ISO,
+    Part,
     joined_style,
     one_for_each_day,
     part_of,
@@ -30,9 +31,6 @@ from .values import Typed, as_typed, meaning
 from .words import Words, as_words, is_gap
 from .zones import in_zone
 
-if TYPE_CHECKING:
-    from .columns import Column
-
 # Categories and Booleans are read as positions in `Column.choices`, or as one of these.
 MISSING = -1
 UNSEEN = -2
@@ -40,7 +38,34 @@ UNSEEN = -2
 BOOLEANS = {"false": 0, "true": 1, "0": 0, "1": 1, "0.0": 0, "1.0": 1}
 
 
-def read_column(column: "Column", table: Table) -> np.ndarray:
+class Readable(Protocol):
+    """What reading needs of a `Column`, which imports this module to read itself."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def input_name(self) -> str: ...
+    @property
+    def kind(self) -> str: ...
+    @property
+    def written(self) -> str: ...
+    @property
+    def zone(self) -> str: ...
+    @property
+    def part(self) -> Part | Literal[""]: ...
+    @property
+    def is_date(self) -> bool: ...
+    @property
+    def levels(self) -> Sequence[str]: ...
+    @property
+    def positions(self) -> Mapping[str | bool, int]: ...
+    @property
+    def missing(self) -> Sequence[str]: ...
+    @property
+    def gap_words(self) -> Sequence[str]: ...
+
+
+def read_column(column: Readable, table: Table) -> np.ndarray:
     if column.is_date or column.part:
         return _read_dates(column, table)
     if column.kind == "category" or column.levels:
@@ -60,7 +85,7 @@ def read_column(column: "Column", table: Table) -> np.ndarray:
     return _read_numbers(column, table, cells)
 
 
-def read_stamps(column: "Column", table: Table) -> np.ndarray:
+def read_stamps(column: Readable, table: Table) -> np.ndarray:
     """`(3, rows)`: the days, the seconds and the offsets of a column of dates, as written."""
     text = as_words(table.cells(column.input_name))
     if (stamps := text.stamps()) is not None:
@@ -77,7 +102,7 @@ def read_stamps(column: "Column", table: Table) -> np.ndarray:
     return _rows(column, table, text, values, "a date", (0, 0, 0)).reshape(-1, 3).T
 
 
-def read_positions(column: "Column", table: Table) -> np.ndarray:
+def read_positions(column: Readable, table: Table) -> np.ndarray:
     """Each row's position among the categories or the levels, or MISSING, or UNSEEN."""
     cells, known = table.cells(column.name), column.positions
     text, gaps = as_words(cells), set(column.gap_words)
@@ -117,7 +142,7 @@ def _lookup(words: Sequence[str], key: Callable[[str], Any], used: bool) -> Call
     return lambda word: positions.get(key(word), UNSEEN)
 
 
-def _read_dates(column: "Column", table: Table) -> np.ndarray:
+def _read_dates(column: Readable, table: Table) -> np.ndarray:
     stamps = read_stamps(column, table)
     values = part_of(in_zone(stamps, column.zone), column.part)
     moves = not column.zone and not QUIET.get() and np.any(abs(stamps[2]) > 0)
@@ -131,7 +156,7 @@ def _read_dates(column: "Column", table: Table) -> np.ndarray:
     return values
 
 
-def _read_numbers(column: "Column", table: Table, text: Words) -> np.ndarray:
+def _read_numbers(column: Readable, table: Table, text: Words) -> np.ndarray:
     plain = not column.written and "," not in (table.decimal, table.evident_decimal())
     if plain and (numbers := text.numbers()) is not None:
         return numbers
@@ -147,18 +172,18 @@ def _read_seconds(word: str) -> float | None:
     return parse_number(word) if seconds is None else seconds
 
 
-def _filled(column: "Column", text: Words) -> list[str]:
+def _filled(column: Readable, text: Words) -> list[str]:
     return [word for word in text.counts() if not is_gap(word) and word not in column.missing]
 
 
 def _each(
-    column: "Column", text: Words, read: Callable[[str], Any], gap: Any = math.nan
+    column: Readable, text: Words, read: Callable[[str], Any], gap: Any = math.nan
 ) -> list[Any]:
     return [gap if is_gap(word) or word in column.missing else read(word) for word in text.words]
 
 
 def _rows(
-    column: "Column", table: Table, text: Words, values: list[Any], wanted: str, unused: Any = 0
+    column: Readable, table: Table, text: Words, values: list[Any], wanted: str, unused: Any = 0
 ) -> np.ndarray:
     """Each row's value, from each word's. None is an error, unless no row holds that word."""
     if None in values:

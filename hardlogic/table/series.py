@@ -1,17 +1,14 @@
 """One column of a data frame, an array or a list, as cells. `values` says what each one is."""
 
 import sys
-from collections.abc import Iterable, Sequence
 from datetime import date, time, timedelta
 from typing import Any
 
 import numpy as np
 
-from .._errors import InputError
-from .floats import widened
+from .array_series import coded, factorized, from_numpy, from_objects, with_gaps
 from .timestamps import Timestamps
-from .values import word_of
-from .words import Cells, Words, as_words, is_exact_as_float
+from .words import Cells, Words
 
 
 def is_from(library: str, value: Any, *kinds: str) -> bool:
@@ -25,9 +22,9 @@ def as_cells(column: Any) -> Cells:
     if isinstance(column, Words):
         return column
     if isinstance(column, list | tuple):
-        return _from_objects(column)
+        return from_objects(column)
     if isinstance(column, np.ndarray):
-        return _from_numpy(column)
+        return from_numpy(column)
     if is_from("pandas", column, "Series", "Index"):
         return _from_pandas(column.array)
     if is_from("pandas.api.extensions", column, "ExtensionArray"):
@@ -45,57 +42,6 @@ def as_cells(column: Any) -> Cells:
     return as_cells(series.to_arrow() if isinstance(series, nw.Series) else np.asarray(column))
 
 
-def with_gaps(values: np.ndarray, gaps: np.ndarray) -> Cells:
-    """An array whose cells are missing wherever `gaps` is true, whatever they hold there."""
-    if not gaps.any():
-        return _from_numpy(values)
-    if values.dtype.kind == "f" or (values.dtype.kind in "iu" and is_exact_as_float(values[~gaps])):
-        return np.where(gaps, np.nan, widened(values))
-    codes = np.where(gaps, -1, np.cumsum(~gaps) - 1)
-    return coded(_from_numpy(values[~gaps]), codes)
-
-
-def coded(
-    distinct: Cells, codes: np.ndarray, declared: bool = False, ordered: bool = False
-) -> Words:
-    """Cells that their library has numbered already, with −1 for a gap: no loop over rows."""
-    known = as_words(distinct)
-    words = [known.words[code] for code in known.codes.tolist()]
-    text, order = Words.of([*words, ""]), tuple(map(str, dict.fromkeys(filter(None, words))))
-    return Words(text.words, text.codes.take(codes), declared, order if ordered else ())
-
-
-def _from_numpy(array: np.ndarray) -> Cells:
-    if array.ndim != 1:
-        raise InputError(f"a column must have one dimension, but has the shape {array.shape}")
-    if isinstance(array, np.ma.MaskedArray):
-        return with_gaps(array.data, np.ma.getmaskarray(array))
-    if array.dtype.kind in "iuf":
-        return widened(array)
-    if array.dtype.kind == "M":
-        return Timestamps(array)
-    return as_words(array) if array.dtype.kind in "bm" else _from_objects(array)
-
-
-def _from_objects(values: Sequence[Any] | np.ndarray) -> Cells:
-    kinds = set(map(type, values))
-    if kinds == {str}:
-        return Words.of(values)
-    if kinds - {type(None)} in ({float}, {np.float64}, {np.float32}, {np.float32, float}):
-        numbers = np.array(values, np.float64)
-        if np.float32 in kinds:
-            narrow = np.array([type(value) is np.float32 for value in values])
-            numbers[narrow] = widened(numbers[narrow].astype(np.float32))
-        return numbers
-    return Words.of(_words(values))
-
-
-def _words(values: Iterable[Any]) -> Iterable[str]:
-    pandas = sys.modules.get("pandas")
-    na, nat = (pandas.NA, pandas.NaT) if pandas else (None, None)
-    return (v if type(v) is str else "" if v is na or v is nat else word_of(v) for v in values)
-
-
 def _from_pandas(array: Any) -> Cells:
     pandas, dtype = sys.modules["pandas"], array.dtype
     if isinstance(dtype, pandas.CategoricalDtype):
@@ -111,15 +57,14 @@ def _from_pandas(array: Any) -> Cells:
     if isinstance(dtype, pandas.PeriodDtype | pandas.IntervalDtype) or (
         isinstance(dtype, pandas.StringDtype) and dtype.storage != "python"
     ):
-        codes, distinct = array.factorize()
-        return coded(Words.of(_words(distinct.astype(object))), codes)
+        return factorized(array)
     if isinstance(
         array, pandas.arrays.IntegerArray | pandas.arrays.FloatingArray | pandas.arrays.BooleanArray
     ):
         return with_gaps(array.to_numpy(dtype.numpy_dtype, na_value=False), array.isna())
     if isinstance(dtype, pandas.SparseDtype) and dtype.subtype.kind == "f":
-        return _from_numpy(np.asarray(array, dtype.subtype))
-    return _from_numpy(np.asarray(array))
+        return from_numpy(np.asarray(array, dtype.subtype))
+    return from_numpy(np.asarray(array))
 
 
 def _from_polars(series: Any) -> Cells:
@@ -132,7 +77,7 @@ def _from_polars(series: Any) -> Cells:
     if dtype in (pl.Date, pl.Datetime):
         return Timestamps(series.to_numpy(), getattr(dtype, "time_zone", None))
     if dtype.is_float() or dtype == pl.Duration:
-        return _from_numpy(series.to_numpy())
+        return from_numpy(series.to_numpy())
     if dtype == pl.Boolean or (dtype.is_integer() and "128" not in str(dtype)):
         return with_gaps(series.fill_null(strategy="zero").to_numpy(), series.is_null().to_numpy())
-    return _from_objects(series.to_list())
+    return from_objects(series.to_list())

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..model.model import Model
+from .._model import Model
 from ..model.profile import points_checksum
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._errors import InputError, excerpt, listing, note
-from ..model.model import Model
+from .._model import Model
 from ..table.cells import Table
 from ..table.labels import find_class, has_label
 from .influence import Statistic, with_intervals
@@ -85,7 +85,7 @@ def compare_chunks(
 
 def class_order(first: Model, other: Model) -> list[int]:
     """Where each of the first model's classes stands among the other's."""
-    if bool(first.classes) != bool(other.classes):
+    if first.is_regression != other.is_regression:
         raise InputError("a regression cannot be compared with a model that has classes")
     order = [at for c in first.classes if (at := find_class(c, other.classes)) is not None]
     if not len(set(order)) == len(first.classes) == len(other.classes):
@@ -93,13 +93,13 @@ def class_order(first: Model, other: Model) -> list[int]:
             f"the models have different classes: {listing(first.classes)} against "
             f"{listing(other.classes)}"
         )
-    return order if first.classes else [0, 1]
+    return [0, 1] if first.is_regression else order
 
 
 def _outputs(task: Task, model: Model, order: list[int], part: Part, at: int) -> np.ndarray:
     """In terms of the first model's classes."""
     predicted, points, probabilities = outcome_of(model, part, at)
-    if model.classes:
+    if not model.is_regression:
         predicted, probabilities = np.argsort(order)[predicted], probabilities[:, order]
     if task.positive is not None and model.classes[order[task.positive]] != model.positive:
         points = -points

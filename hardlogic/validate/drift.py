@@ -9,9 +9,10 @@ import numpy as np
 
 from .._errors import listing, note
 from .._literals import number
-from ..model.model import Model
+from .._model import Model
+from ..migrations.profiles import coarsened
 from ..model.printing import Printer
-from ..model.profile import coarsened, profile, scores_of
+from ..model.profile import profile, scores_of
 from ..model.quality import holding
 from ..table.cells import Table
 from . import baseline

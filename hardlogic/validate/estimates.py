@@ -9,13 +9,14 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from .._errors import InputError, excerpt, listing, note
+from .._model import Model, public
 from ..learn.data.dataset import Dataset
 from ..learn.data.knowledge import with_codes_and_cuts
 from ..learn.data.splits import Split, folds
 from ..learn.doubts import note_copies, note_doubtful_columns
 from ..learn.fit import Trial, fit
 from ..learn.options import Options
-from ..model.model import Model, outcome
+from ..model.plain import outcome
 from ..table.quiet import quietly
 from .metrics import Evaluation, Task, evaluate
 from .titles import MAIN_FIGURES
@@ -93,7 +94,7 @@ def fit_quietly(data: Dataset, options: Options) -> Model:
     plain: dict[str, Any] = {"checkpoint": None, "on_resume": None, "progress": False}
     with quietly():
         options = replace(options, **plain, estimate=False, path=False, started=time.monotonic())
-        return fit(data, options).model
+        return public(fit(data, options).model)
 
 
 def in_parallel(

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from .._errors import InputError, listing
+from .._model import Model
 from .._optional import optional
-from ..model.model import Model
 from .comparison import compare_chunks
 from .drift import drift_chunks
 from .inputs import chunks_and_roles
@@ -173,9 +173,9 @@ def compare(
         found = compare_chunks(models, chunks, roles, keep if show == "rows" else None)
     if show == "rows":
         return frame_of(changed, ["row"], header)
-    ends = ["swap", "from", "to"] if first.classes else ["swap"]
+    ends = ["swap"] if first.is_regression else ["swap", "from", "to"]
     if show == "swaps":
-        outcomes = ["labelled", "now_right", "now_wrong"] if first.classes else []
+        outcomes = [] if first.is_regression else ["labelled", "now_right", "now_wrong"]
         return frame_of(found.swaps, [], [*ends, "rows", *outcomes])
     if show == "rules":
         records = [swap | rule for swap in found.swaps for rule in swap["rules"]]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._errors import InputError
-from ..model.model import Model
+from .._model import Model
 from ..table.cells import Cells, Table
 from ..table.files import read_chunks
 from ..table.frames import as_table

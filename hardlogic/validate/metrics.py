@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._errors import InputError
-from ..model.model import Model
+from ..model.plain import PlainModel
 from ..table.labels import Label
 from .classification import of_classes, of_two_classes
 from .influence import FEWEST_UNITS, Measures, Statistic, everywhere, with_intervals
@@ -35,15 +35,19 @@ class Task(NamedTuple):
     positive: int | None = None
 
     @classmethod
-    def of(cls, model: Model) -> "Task":
+    def of(cls, model: PlainModel) -> "Task":
         two = len(model.classes) == 2
         return cls(model.classes, model.classes.index(model.positive) if two else None)
+
+    @property
+    def is_regression(self) -> bool:
+        return not self.classes
 
     def outputs(
         self, predicted: np.ndarray, points: np.ndarray, probabilities: np.ndarray
     ) -> np.ndarray:
         """`Batch.outputs`, from what `outcome` gives."""
-        if not self.classes:
+        if self.is_regression:
             return np.array([predicted], np.float64)
         if self.positive is None:
             return np.vstack([predicted, probabilities.T])
@@ -51,7 +55,7 @@ class Task(NamedTuple):
         return np.array([predicted, points, probabilities[:, self.positive]], np.float64)
 
     def measures(self, rows: Rows) -> Measures:
-        if not self.classes:
+        if self.is_regression:
             return of_numbers(rows)
         if self.positive is None:
             return of_classes(rows, self.classes)

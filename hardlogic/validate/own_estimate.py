@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._errors import InputError
+from .._model import Model, public
 from ..learn.data.dataset import Dataset
 from ..learn.data.splits import Split
 from ..learn.doubts import note_copies
 from ..learn.families.proposals import Network
 from ..learn.fit import fit
 from ..learn.options import Options
-from ..model.model import Model
 from .estimates import Fold, checked_folds, evaluate_folds, evaluate_trials, fit_quietly
 from .metrics import Evaluation, flattened, notes_on
 from .titles import MAIN_FIGURES
@@ -39,12 +39,12 @@ class Estimated(NamedTuple):
 def fit_and_estimate(rows: Dataset, options: Options) -> Estimated:
     """The estimate is in the model's metadata too, and changes nothing else."""
     splits = _affordable_folds(rows, options) if options.estimate else []
-    model, path, trial, networks = fit(
-        rows, replace(options, estimate=False) if splits else options
-    )
+    fitted = fit(rows, replace(options, estimate=False) if splits else options)
+    model, trial, networks = public(fitted.model), fitted.trial, fitted.networks
+    path = None if fitted.path is None else list(map(public, fitted.path))
     if not options.estimate:
         return Estimated(model, path, None, networks)
-    estimate = _record([trial.model], evaluate_trials([trial])) if trial else None
+    estimate = _record([public(trial.model)], evaluate_trials([trial])) if trial else None
     if folds := list(_fitted_in_time(splits, options)):
         estimate = _record([fold.model for fold in folds], evaluate_folds(folds, _FOLDS))
     model = replace(model, metadata=model.metadata | {"estimate": estimate})

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .._errors import listing, note
+from .._model import Model
 from ..model.metrics import unit_of
-from ..model.model import Model
 from ..model.quality import count_holding, holding, mean_quality, overlaps
 from ..table.cells import Table
 from .metrics import Evaluation, Task, evaluate_rows

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from .._errors import InputError, excerpt, listing, note
+from .._model import Model
 from ..learn.data.examples import read_counts
 from ..learn.data.groups import Groups
 from ..model.circuit import Values
 from ..model.metrics import expected_by
-from ..model.model import Model, outcome
+from ..model.plain import outcome
 from ..table.cells import Table, Words, respelled
 from ..table.columns import MISSING, UNSEEN
 from ..table.labels import has_label, match_labels, target_numbers

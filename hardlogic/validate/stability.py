@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._errors import InputError
+from .._model import Model
 from ..learn.data.dataset import Dataset
 from ..learn.data.knowledge import with_codes_and_cuts
 from ..learn.data.splits import bootstrap
 from ..learn.options import Options
 from ..learn.refit import refit_points
-from ..model.model import Model, outcome
+from ..model.plain import outcome, printed_rules
 from ..model.printing import Printer
-from ..model.shapes import printed_rules
 from ..table.quiet import quietly
 from .estimates import check_count, fit_quietly, in_parallel
 
@@ -62,7 +62,7 @@ def _again(
         refitted = refit_points(model, drawn, model.metadata.get("ridge"))
     points = np.reshape(refitted.rule_points, (-1, len(model.base))) * model.scale / refitted.scale
     before, after = (outcome(each, sample.values, sample.n_rows)[0] for each in (model, other))
-    moved = before != after if model.classes else abs(before - after) / data.spread
+    moved = abs(before - after) / data.spread if model.is_regression else before != after
     return likeness.max(axis=1, initial=0) >= TWIN, points, np.average(moved, weights=sample.cases)
 
 

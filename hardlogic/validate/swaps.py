@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..model.model import Model
+from .._model import Model
 from ..model.printing import Printer
 from ..table.labels import has_label
 from .source import Part
@@ -116,7 +116,7 @@ class Swaps:
 def _weights(model: Model) -> np.ndarray:
     """`(rules + 1, classes)`: what each rule and then the base give towards the decision.
     A regression's two classes are `_DIRECTIONS`."""
-    constant = np.add(model.base, model.offsets) - (0 if model.classes else model.origin)
+    constant = np.add(model.base, model.offsets) - (model.origin if model.is_regression else 0)
     points = np.array([*model.rule_points, constant], np.float64) / model.scale
     if len(model.base) > 1:
         return points

@@ -55,6 +55,8 @@ def test_a_pickle_is_the_same_estimator(release, name):
     assert getattr(estimator, "estimate_", None) == expected.get("estimate")
     for each in (estimator, pickle.loads(pickle.dumps(estimator))):
         assert_outputs(each, expected["outputs"])
+    if expected["parameters"].get("family") == "None":  # which was another way to write "auto"
+        expected["parameters"]["family"] = "'auto'"
     for each in (estimator, clone(estimator)):
         parameters = {key: api.text_of(value) for key, value in each.get_params().items()}
         assert expected["parameters"].items() <= parameters.items()

@@ -6,7 +6,7 @@ from numbers import Integral
 from typing import NamedTuple
 
 from ..._errors import InputError, excerpt
-from ...model.model import Model
+from ...model.plain import PlainModel
 from ...model.truth_tables import parity_table
 from ...table.conditions import Condition
 from ..integers import IntegerInput, Ranges, integer_inputs
@@ -38,7 +38,7 @@ class Design:
         stages: The number of clock edges from the inputs to the outputs.
     """
 
-    def __init__(self, model: Model, inputs: str, ranges: Ranges | None, stages: int) -> None:
+    def __init__(self, model: PlainModel, inputs: str, ranges: Ranges | None, stages: int) -> None:
         refuse_graded(model)
         _check_options(inputs, ranges, stages)
         self.model, self.net, self.stages = model, Luts(), int(stages)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from ...model.bitwise import signed_width
 from ...model.gates import Gate, Lookup, Parity
-from ...model.model import Model
+from ...model.plain import PlainModel
 from ...model.truth_tables import parity_table
 from ...table.conditions import Condition
 from ..netlist import points_width
@@ -14,7 +14,9 @@ from .luts import LUT_INPUTS, TRUE, Luts, Number
 from .sharing import shared_sums
 
 
-def synthesise(net: Luts, model: Model, conditions: Iterable[int]) -> tuple[Number, list[Number]]:
+def synthesise(
+    net: Luts, model: PlainModel, conditions: Iterable[int]
+) -> tuple[Number, list[Number]]:
     """The class's position, and each score's points in two's complement."""
     nodes, given = [0], iter(conditions)
 
@@ -40,10 +42,10 @@ def synthesise(net: Luts, model: Model, conditions: Iterable[int]) -> tuple[Numb
     ]
     if len(model.classes) == 2:
         return [totals[0][-1] * (1 if model.positive == model.classes[1] else -1)], points
-    return first_largest(net, totals) if model.classes else [], points
+    return [] if model.is_regression else first_largest(net, totals), points
 
 
-def _shifts(model: Model, bounds: list[tuple[int, int]]) -> tuple[list[int], int]:
+def _shifts(model: PlainModel, bounds: list[tuple[int, int]]) -> tuple[list[int], int]:
     """What to add to each sum of rules, and the bits of the results, which are never negative.
 
     With two classes the highest bit is set for the positive one. Otherwise the largest wins.

@@ -9,7 +9,7 @@ from ..._errors import InputError, excerpt, listing, suggestion
 from ..._knowledge import Knowledge
 from ...model.circuit import Builder, Circuit
 from ...model.expressions import parse_expression
-from ...model.model import Model
+from ...model.plain import PlainModel
 from ...model.tokens import only_statement
 from ...table.floats import widened
 from .dataset import Dataset
@@ -35,10 +35,10 @@ def monotonic_constraints(data: Dataset, knowledge: Knowledge) -> dict[str, int]
     return trends
 
 
-def parse_rules(data: Dataset, rules: Sequence[str | Model], what: str) -> Circuit:
+def parse_rules(data: Dataset, rules: Sequence[str | PlainModel], what: str) -> Circuit:
     builder, outputs = Builder(data.columns), []
     for rule in rules:
-        if isinstance(rule, Model):
+        if isinstance(rule, PlainModel):
             outputs += builder.adopt(rule.circuit)
         else:
             cursor = only_statement(rule, f"{what} {excerpt(rule)}")

@@ -7,7 +7,7 @@ from itertools import chain, islice
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ...model.model import Model
+from ...model.plain import PlainModel
 from ...model.profile import score_profile
 from ...table.cells import Table, as_words
 from ...table.labels import match_labels, target_numbers
@@ -44,8 +44,8 @@ def sample_chunks(chunks: Chunks, target: str, seed: int) -> tuple[Table, int]:
 
 @threadpool_limits.wrap(1, "blas")
 def fit_points_to_all(
-    model: Model, sample: Dataset, chunks: Chunks, weights: str | None, counts: str | None
-) -> Model:
+    model: PlainModel, sample: Dataset, chunks: Chunks, weights: str | None, counts: str | None
+) -> PlainModel:
     """One more pass gives the gradient on all rows. The sample's loss, tilted to have that
     gradient, then stands in for the loss on all of them (Jordan, Lee and Yang, 2019).
 
@@ -82,7 +82,7 @@ def fit_points_to_all(
     tilt = gap / loss.noise(scores_of(design, start))
     ridge = min(model.metadata.get("ridge", np.inf), default_ridge(loss, n_cases))
 
-    def fit(signs: list[int]) -> Model:
+    def fit(signs: list[int]) -> PlainModel:
         solution = solve(loss, design, start, ridge, signs=signs, tilt=tilt)
         return replace_points(model, sample, solution.weights)
 

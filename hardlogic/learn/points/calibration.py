@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..._errors import InputError, excerpt
-from ...model.model import Model, outcome
+from ...model.plain import PlainModel, outcome
 from ..data.dataset import Dataset
 
 _NEWTON_STEPS, _LARGEST_STEP = 25, 2.0
@@ -56,7 +56,7 @@ def count_by_total(totals: np.ndarray, data: Dataset) -> tuple[np.ndarray, np.nd
     return distinct, np.array([np.bincount(position, own) for own in class_weights(data)])
 
 
-def calibrated(model: Model, data: Dataset, ridge: float = _LEAST_RIDGE) -> Model:
+def calibrated(model: PlainModel, data: Dataset, ridge: float = _LEAST_RIDGE) -> PlainModel:
     """The same points and cut-off, with the scale and origin that fit these rows.
 
     Args:

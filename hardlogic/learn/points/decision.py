@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..._errors import InputError, excerpt, listing
-from ...model.model import Model, outcome
-from ...model.shapes import offsets_above
+from ...model.plain import PlainModel, offsets_above, outcome
 from ...table.labels import find_class
 from ..data.dataset import Dataset
 
@@ -34,7 +33,9 @@ def log_costs(data: Dataset, costs: Mapping[Any, float]) -> np.ndarray:
     return result
 
 
-def tune_decision(model: Model, data: Dataset, tune: str | Mapping[Any, float] | None) -> Model:
+def tune_decision(
+    model: PlainModel, data: Dataset, tune: str | Mapping[Any, float] | None
+) -> PlainModel:
     if tune is None:
         return model
     if isinstance(tune, Mapping):
@@ -50,7 +51,7 @@ def tune_decision(model: Model, data: Dataset, tune: str | Mapping[Any, float] |
     return replace(model, offsets=tuple(map(round, (model.scale * shifts).tolist())))
 
 
-def cut_at(model: Model, log_odds: float) -> Model:
+def cut_at(model: PlainModel, log_odds: float) -> PlainModel:
     """The positive class goes to the whole totals above these log-odds."""
     last_below = math.floor(model.origin + model.scale * log_odds)
     return replace(model, offsets=offsets_above(model, last_below))

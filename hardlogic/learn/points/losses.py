@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...model.model import n_scores
+from ...model.plain import n_scores
 from ..data.dataset import Dataset
 
 # A regression's noise is never taken to be below this, as a share of the target's variance, nor

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._errors import InputError, listing
-from ...model.model import Model, outcome
-from ...model.shapes import offsets_above
+from ...model.plain import PlainModel, offsets_above, outcome
 from ..data.dataset import Dataset
 from .calibration import count_by_total
 
@@ -93,7 +92,7 @@ class OperatingPoint(NamedTuple):
         gained = hits / (total[1] if self.measure == "precision" else flagged + 1e-9)
         return (figures >= self.value - 1e-4) * gained
 
-    def report(self, model: Model, held_out: Dataset) -> dict[str, Any]:
+    def report(self, model: PlainModel, held_out: Dataset) -> dict[str, Any]:
         """What a model's metadata says of it."""
         decided = outcome(model, held_out.values, held_out.n_rows)[0]
         flagged = held_out.weights * (decided == model.classes.index(model.positive))
@@ -108,7 +107,7 @@ class OperatingPoint(NamedTuple):
         return hits / np.maximum(flagged if self.measure == "precision" else total[1], 1e-30)
 
 
-def set_cut_off(model: Model, point: OperatingPoint, held_out: Dataset) -> Model:
+def set_cut_off(model: PlainModel, point: OperatingPoint, held_out: Dataset) -> PlainModel:
     totals, counts = count_by_total(outcome(model, held_out.values, held_out.n_rows)[1], held_out)
     # A cut-off is a whole number, so graded totals between two of those are one level.
     totals, starts = np.unique(

@@ -9,7 +9,7 @@ from ..._errors import note
 from ..._literals import number
 from ...model.checks import LARGEST_ORIGIN, WIDEST_SCALE
 from ...model.circuit import LARGEST_INTEGER, Circuit
-from ...model.model import Model
+from ...model.plain import PlainModel
 from ...model.simplify import simplify
 from ..data.dataset import Dataset
 from .losses import Loss
@@ -24,7 +24,9 @@ _ROUNDING_LOSS = 1e-3
 _TOLERATED = 10
 
 
-def rounded_model(data: Dataset, circuit: Circuit, weights: np.ndarray, kept: int = 0) -> Model:
+def rounded_model(
+    data: Dataset, circuit: Circuit, weights: np.ndarray, kept: int = 0
+) -> PlainModel:
     """A simplified model, strongest rule first. The first `kept` rules stay even at 0 points."""
     model = with_points(data, circuit, weights)
     simplifies = model.n_rules <= MANY_RULES
@@ -35,12 +37,12 @@ def rounded_model(data: Dataset, circuit: Circuit, weights: np.ndarray, kept: in
     return _strongest_first(_picked(model, rules))
 
 
-def with_points(data: Dataset, circuit: Circuit, weights: np.ndarray) -> Model:
+def with_points(data: Dataset, circuit: Circuit, weights: np.ndarray) -> PlainModel:
     """`weights` are `(1 + rules, scores)`, base first."""
     return _Rounding(data, circuit, weights).coarsest()
 
 
-def replace_points(model: Model, data: Dataset, weights: np.ndarray) -> Model:
+def replace_points(model: PlainModel, data: Dataset, weights: np.ndarray) -> PlainModel:
     """The model with these weights as its points, on the scale that suits them, and with no trends
     declared. Its decision stays at the same probabilities."""
     fitted = with_points(data, model.circuit, weights)
@@ -50,7 +52,7 @@ def replace_points(model: Model, data: Dataset, weights: np.ndarray) -> Model:
     return replace(fitted, offsets=tuple(round((x + model.origin) * ratio) for x in model.offsets))
 
 
-def replace_points_on_scale(model: Model, data: Dataset, weights: np.ndarray) -> Model:
+def replace_points_on_scale(model: PlainModel, data: Dataset, weights: np.ndarray) -> PlainModel:
     """Like `replace_points`, but with the model's own scale, origin and cut-off. The scale changes
     only where it cannot hold the points or, in a regression, does not suit the target's size."""
     rounding, scale = _Rounding(data, model.circuit, weights), number(model.scale)
@@ -68,7 +70,7 @@ def replace_points_on_scale(model: Model, data: Dataset, weights: np.ndarray) ->
     return replace(rounding.model(points, model.scale, model.origin), offsets=model.offsets)
 
 
-def weights_of(model: Model, data: Dataset) -> np.ndarray:
+def weights_of(model: PlainModel, data: Dataset) -> np.ndarray:
     """The inverse of `with_points`."""
     points = np.array([model.base, *model.rule_points], float)
     points[0] -= model.origin
@@ -108,7 +110,7 @@ class _Rounding:
             return points, math.inf if math.isnan(rise) else rise / allowed
         return points, abs(rise) / _ROUNDING_LOSS
 
-    def coarsest(self) -> Model:
+    def coarsest(self) -> PlainModel:
         for scale in self._scales():
             points, cost = self.at(scale)
             if cost <= 1:
@@ -124,9 +126,9 @@ class _Rounding:
             points[0] += origin
         return self.model(points, scale, origin)
 
-    def model(self, points: np.ndarray, scale: float, origin: float) -> Model:
+    def model(self, points: np.ndarray, scale: float, origin: float) -> PlainModel:
         base, *rule_points = (tuple(row) for row in points.astype(int).tolist())
-        return Model(
+        return PlainModel(
             target=self._data.target,
             classes=self._data.classes,
             positive=self._data.positive,
@@ -153,14 +155,14 @@ class _Rounding:
         return [10**power if 0 <= power < 16 else float(f"1e{power}") for power in powers]
 
 
-def _strongest_first(model: Model) -> Model:
+def _strongest_first(model: PlainModel) -> PlainModel:
     """Two classes: from most for to most against. More: grouped by the favoured class."""
     points = model.rule_points
     order = sorted(range(len(points)), key=lambda i: (np.argmax(points[i]), -max(points[i])))
     return _picked(model, order)
 
 
-def _picked(model: Model, rules: list[int]) -> Model:
+def _picked(model: PlainModel, rules: list[int]) -> PlainModel:
     return replace(
         model,
         circuit=model.circuit.only([model.circuit.outputs[index] for index in rules]),

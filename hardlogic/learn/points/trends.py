@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from ...model.model import Model
+from ...model.plain import PlainModel
 from ...model.trends import FALLS, RISES, evidently_follows, movements
 from .solver import NOT_NEGATIVE, NOT_POSITIVE
 
@@ -13,7 +13,7 @@ def signs_against(flags: int) -> int:
     return NOT_NEGATIVE * bool(flags & RISES) | NOT_POSITIVE * bool(flags & FALLS)
 
 
-def with_trends(model: Model, trends: Mapping[str, int]) -> Model:
+def with_trends(model: PlainModel, trends: Mapping[str, int]) -> PlainModel:
     return replace(
         model,
         increasing=tuple(name for name, trend in trends.items() if trend > 0),
@@ -21,7 +21,7 @@ def with_trends(model: Model, trends: Mapping[str, int]) -> Model:
     )
 
 
-def keep_trends(model: Model, fit: Callable[[list[int]], Model]) -> Model:
+def keep_trends(model: PlainModel, fit: Callable[[list[int]], PlainModel]) -> PlainModel:
     """`fit` gives the model's rules new points, given each weight's forbidden signs.
 
     A rule that both rises and falls, such as a band, keeps its points only if the rules still

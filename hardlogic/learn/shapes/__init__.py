@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from ...model.model import Model
+from ...model.plain import PlainModel
 from ..data.dataset import Dataset
 from .any_rule import learn_any, refit_any
 from .problem import Problem
@@ -11,7 +11,7 @@ from .rule_list import learn_list, refit_list
 from .score import learn_score, refit_score
 from .scorecard import learn_scorecard, refit_scorecard
 
-LEARNERS: dict[str, Callable[[Problem], Model]] = {
+LEARNERS: dict[str, Callable[[Problem], PlainModel]] = {
     "scorecard": learn_scorecard,
     "score": learn_score,
     "any": learn_any,
@@ -20,7 +20,7 @@ LEARNERS: dict[str, Callable[[Problem], Model]] = {
 _REFITS = {"scorecard": refit_scorecard, "score": refit_score, "any": refit_any, "list": refit_list}
 
 
-def refit_shape(model: Model, data: Dataset) -> Model:
+def refit_shape(model: PlainModel, data: Dataset) -> PlainModel:
     """New points that keep the model's shape and trends."""
     fitted = _REFITS[model.shape](model, data)
     return replace(

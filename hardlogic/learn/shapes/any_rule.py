@@ -6,8 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...model.circuit import Circuit
-from ...model.model import Model
-from ...model.shapes import offsets_above
+from ...model.plain import PlainModel, offsets_above
 from ..data.dataset import Dataset
 from ..options import Options
 from ..points.calibration import calibrated, class_weights
@@ -25,7 +24,7 @@ _SCALE, _PENALTY = 1000, 0.5
 _GUIDE = 0.2
 
 
-def learn_any(problem: Problem) -> Model:
+def learn_any(problem: Problem) -> PlainModel:
     """With an operating point, every rule that might serve it. `cut_any` then chooses."""
     data, options = problem.data, problem.options
     objective = taught_objective(problem, _PENALTY)
@@ -38,8 +37,8 @@ def learn_any(problem: Problem) -> Model:
 
 
 def cut_any(
-    model: Model, point: OperatingPoint, held_out: Dataset, data: Dataset, n_kept: int
-) -> Model:
+    model: PlainModel, point: OperatingPoint, held_out: Dataset, data: Dataset, n_kept: int
+) -> PlainModel:
     """The first so many rules, as the held-out rows decide."""
     circuit = model.circuit
     truth = circuit.truth(held_out.values, held_out.n_rows)
@@ -48,7 +47,7 @@ def cut_any(
     return _model(_without_idle(circuit.only(circuit.outputs[:size]), data, n_kept), data)
 
 
-def refit_any(model: Model, data: Dataset) -> Model:
+def refit_any(model: PlainModel, data: Dataset) -> PlainModel:
     return calibrated(model, data)
 
 
@@ -76,6 +75,6 @@ def _without_idle(circuit: Circuit, data: Dataset, n_kept: int) -> Circuit:
     return circuit.only(np.array(circuit.outputs, int)[stays].tolist())
 
 
-def _model(circuit: Circuit, data: Dataset) -> Model:
+def _model(circuit: Circuit, data: Dataset) -> PlainModel:
     model = calibrated(with_whole_points(data, circuit, [1] * len(circuit.outputs)), data)
     return replace(model, offsets=offsets_above(model, 0), shape="any")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ...model.circuit import Circuit
-from ...model.model import Model
+from ...model.plain import PlainModel
 from ..data.bins import BinnedColumn
 from ..data.dataset import Dataset
 from ..options import Options
@@ -31,9 +31,9 @@ class Problem(NamedTuple):
         return search(self.sample, self.bins, replace(self.constraints, length=1), [self.start])
 
 
-def with_whole_points(data: Dataset, circuit: Circuit, points: list[int]) -> Model:
+def with_whole_points(data: Dataset, circuit: Circuit, points: list[int]) -> PlainModel:
     """A two-class model with a base of 0, whose scale and origin are still to be found."""
-    return Model(
+    return PlainModel(
         target=data.target,
         classes=data.classes,
         positive=data.positive,

@@ -10,8 +10,8 @@ import numpy as np
 
 from ..._errors import InputError
 from ...model.circuit import Circuit
-from ...model.model import Model
-from ...model.shapes import first_to_hold, printed_rules
+from ...model.plain import PlainModel, printed_rules
+from ...model.shapes import first_to_hold
 from ...model.simplify import simplify
 from ...model.trends import FALLS, movements
 from ..data.dataset import Dataset
@@ -35,7 +35,7 @@ _LEAST_STEP = 0.101
 _TEACHER_CASES = 30
 
 
-def learn_list(problem: Problem) -> Model:
+def learn_list(problem: Problem) -> PlainModel:
     # A list follows the trends if each condition does, and its rates fall.
     point = problem.options.operating_point
     flags_first = point is not None and point.measure != "sensitivity"
@@ -64,7 +64,7 @@ def learn_list(problem: Problem) -> Model:
     return replace(with_points(rows, first_to_hold(conditions), weights), shape="list")
 
 
-def refit_list(model: Model, data: Dataset) -> Model:
+def refit_list(model: PlainModel, data: Dataset) -> PlainModel:
     weights = _weights(printed_rules(model), data, bool(model.trends))
     return replace_points_on_scale(model, data, weights)
 

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...model.model import Model
-from ...model.shapes import offsets_above
+from ...model.plain import PlainModel, offsets_above
 from ...model.trends import movements
 from ..data.dataset import Dataset
 from ..options import MAX_POINTS, Options
@@ -31,7 +30,7 @@ from .steps import Steps
 _PER_ITEM, _PER_CATEGORY = 0.2, 2.0
 
 
-def learn_score(problem: Problem) -> Model:
+def learn_score(problem: Problem) -> PlainModel:
     rows, n_kept = problem.data, problem.constraints.n_kept
     if problem.bins:
         briefing = brief(problem)
@@ -52,7 +51,7 @@ def learn_score(problem: Problem) -> Model:
     return replace(cut_at(calibrated(model, rows, objective.ridge), 0), shape="score")
 
 
-def refit_score(model: Model, data: Dataset) -> Model:
+def refit_score(model: PlainModel, data: Dataset) -> PlainModel:
     """Points no larger than before, or than the default. Positive ones all stay positive."""
     loss, old = Loss(data), [points[0] for points in model.rule_points]
     ridge, most = default_ridge(loss), max([MAX_POINTS, *map(abs, old)])

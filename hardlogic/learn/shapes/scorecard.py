@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...model.circuit import Builder, Circuit
-from ...model.model import Model
+from ...model.plain import PlainModel
 from ...model.shapes import bins_by_column
 from ...table.columns import Column
 from ...table.conditions import Compare, OneOf
@@ -32,7 +32,7 @@ _PER_BIN = 0.03
 _LEAST_SCALE = 50
 
 
-def learn_scorecard(problem: Problem) -> Model:
+def learn_scorecard(problem: Problem) -> PlainModel:
     limits, options = problem.constraints, problem.options
     if options.monotone == "auto":
         trends = evident_trends(problem.sample, problem.bins) | dict(limits.monotonic)
@@ -48,7 +48,7 @@ def learn_scorecard(problem: Problem) -> Model:
     return replace(with_trends(model, trends), shape="scorecard")
 
 
-def refit_scorecard(model: Model, data: Dataset) -> Model:
+def refit_scorecard(model: PlainModel, data: Dataset) -> PlainModel:
     weights = _weights(model.circuit, data, model.trends, default_ridge(Loss(data)))
     return replace_points_on_scale(model, data, weights)
 

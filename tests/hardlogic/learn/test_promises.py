@@ -155,24 +155,17 @@ def steps():
 
 
 @pytest.mark.parametrize(
-    ("factor", "shift", "version"),
-    [
-        (1, 0, 1),
-        (1, 1.7e9, 2),
-        (100, -1.7e12, 2),
-        (1e-120, 0, 2),
-        (1e200, 0, 2),
-        (1e-250, 1e-242, 2),
-    ],
+    ("factor", "shift"),
+    [(1, 0), (1, 1.7e9), (100, -1.7e12), (1e-120, 0), (1e200, 0), (1e-250, 1e-242)],
 )
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @allow_notes("do not suit the scale")
-def test_a_regression_does_not_depend_on_its_target_units(steps, factor, shift, version):
+def test_a_regression_does_not_depend_on_its_target_units(steps, factor, shift):
     table, y = steps
     estimator = RuleRegressor(**QUICK).fit(table, factor * y + shift)
     model = estimator.model_
     assert estimator.score(table, factor * y + shift) > 0.999
-    assert (Model.from_text(str(model)), model.format_version) == (model, version)
+    assert Model.from_text(str(model)) == model
     assert (model.predict(table) - shift) / factor == pytest.approx(y, abs=0.6)
     assert model.refit(table, y).predict(table) == pytest.approx(y, abs=0.6)
 

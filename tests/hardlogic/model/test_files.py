@@ -37,6 +37,13 @@ def test_files_of_released_versions_keep_their_meaning(name):
     assert model.predict(rows).tolist() == ["mid", "low", "high"]
 
 
+def test_a_file_of_format_1_is_written_again_in_the_latest(tmp_path):
+    model = load(RELEASED / "v1.json")
+    model.save(tmp_path / "m.json")
+    assert json.loads((tmp_path / "m.json").read_bytes())["version"] == model.format_version == 2
+    assert str(model).startswith("hardlogic 2\n")
+
+
 def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
     def full(descriptor):
         raise OSError(28, "No space left on device")

@@ -33,8 +33,8 @@ def test_files_of_format_2_keep_their_meaning(name):
     assert (model.increasing, model.decreasing) == (("origin",), ("grade",))
 
 
-@pytest.mark.parametrize("name", ["v1.json", "v2.json", "v2.txt"])
-def test_a_model_is_written_in_the_earliest_format_that_holds_it(tmp_path, name):
+@pytest.mark.parametrize("name", ["v2.json", "v2.txt"])
+def test_a_model_is_written_as_it_was_released(tmp_path, name):
     load(RELEASED / name).save(tmp_path / name)
     assert (tmp_path / name).read_bytes() == (RELEASED / name).read_bytes()
 
@@ -54,7 +54,6 @@ def test_both_forms_and_simplify_keep_the_points(tmp_path, seed):
 def test_the_new_words_are_not_reserved(word):
     column = text_model(f"{word} > 3 +2", f"1 < {word} +4", f"column {word}: number")
     assert column.points({word: [2, 5]}).tolist() == [4, 6]
-    assert str(column).startswith("hardlogic 1")
     assert "`" not in str(column)
     gate = text_model(f"let {word} = age > 1", f"{word} -5", f"{word} and (age > 2) +1")
     assert gate.points({"age": [0, 2, 3]}).tolist() == [0, -5, -4]
@@ -123,9 +122,6 @@ def test_three_classes_have_no_origin_or_trend():
 @pytest.mark.slow
 def test_any_wrong_value_in_the_new_keys_is_refused_cleanly(tmp_path):
     document, path = json.loads((RELEASED / "v2.json").read_bytes()), tmp_path / "m.json"
-    path.write_text(json.dumps(document | {"version": 1}))
-    with pytest.raises(InputError, match='needs "version": 2'):
-        load(path)
     columns = document["columns"]
     changes = [{"columns": [*columns[:at], wrong, *columns[at + 1 :]]}
                for at in (0, 3, 4) for wrong in mutations(columns[at])]  # fmt: skip

@@ -1,5 +1,4 @@
 import itertools
-import json
 import pickle
 
 import numpy as np
@@ -52,7 +51,6 @@ def test_the_first_input_is_the_lowest_bit_and_the_first_digit_is_entry_0():
     cases = itertools.product([False, True], [0, 5], [0, 5])
     rows = [{"smoker": c, "debt": b, "age": a} for c, b, a in cases]
     assert model.points(rows).tolist() == [0, 1, 0, 0, 1, 1, 1, 0]
-    assert model.format_version == 2
     assert model.prove(f"{A} and not ({B}) implies yes")
     assert not model.prove("increasing debt")
 
@@ -68,10 +66,9 @@ def test_the_first_input_is_the_lowest_bit_and_the_first_digit_is_entry_0():
         (f'lookup("01001110"; not {A}, {B}, {C})', f'lookup("10001101"; {A}, {B}, {C})'),
     ],
 )
-def test_a_table_is_simplified_and_needs_format_2_only_if_it_stays(rule, expected):
+def test_a_table_is_simplified(rule, expected):
     model = text_model(f"{rule} +1").simplify()
     assert rule_lines(model) == [f"{expected} +1"]
-    assert model.format_version == 1 + ("lookup" in expected)
 
 
 def test_lookup_is_not_reserved():
@@ -93,13 +90,6 @@ def test_lookup_is_not_reserved():
 def test_a_bad_table_is_refused(rule, message):
     with pytest.raises(InputError, match=message):
         text_model(f"{rule} +1")
-
-
-def test_a_file_of_format_1_cannot_hold_a_lookup(tmp_path):
-    text_model(f'lookup("0010"; {A}, {B}) +1').save(path := tmp_path / "m.json")
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 1}))
-    with pytest.raises(InputError, match='needs "version": 2'):
-        load(path)
 
 
 @pytest.mark.parametrize("classes", [[3, 5], ["a", "b"], [False, True], [0.5, 1.5]])

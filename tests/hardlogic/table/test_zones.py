@@ -70,7 +70,6 @@ def test_a_model_without_a_zone_warns_where_utc_moves_a_date():
         cells = ["2024-01-31 12:00-05:00", "2024-01-31 23:30", "2024-01-31 23:30 CST"]
         assert model(rule).predict({"d": cells}).tolist() == [0, 0, 0]
         assert model('month(d) = "Dec"', ', zone "+09"').predict({"d": ["9999-12-31 23:59Z"]}) == 1
-    assert (model(rule).format_version, model(rule, NEW_YORK).format_version) == (1, 2)
 
 
 @pytest.mark.parametrize("zone", ['"Mars/Base"', '"localtime"', '"+25:00"', '"../UTC"', "5"])

@@ -12,16 +12,16 @@ from flax.errors import FlaxError
 
 from rns_jax import RNS
 
-from .._errors import InputError
-from ..model.circuit import LARGEST_INTEGER, Circuit
-from ..model.lowering import lower_onto
-from ..model.model import Model
-from ..table.labels import Label
-from .dbnet import lower_dbnet
-from .inputs import count_inputs, fields_of, gate_inputs
-from .lowered import Lowered
-from .lukasiewicz import is_lukasiewicz, lower_lukasiewicz
-from .rns import lower_rns
+from ._errors import InputError
+from ._model import Model
+from .model.circuit import LARGEST_INTEGER, Circuit
+from .model.lowering import lower_onto
+from .nets.dbnet import lower_dbnet
+from .nets.inputs import count_inputs, fields_of, gate_inputs
+from .nets.lowered import Lowered
+from .nets.lukasiewicz import is_lukasiewicz, lower_lukasiewicz
+from .nets.rns import lower_rns
+from .table.labels import Label
 
 Span = tuple[float, float] | range
 

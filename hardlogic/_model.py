@@ -1,36 +1,38 @@
-"""The model: rules with integer points, and the decision that they make."""
+"""The public model. It stands above the packages that it calls, which know only `PlainModel`.
+
+Each method imports its package when it is called, so that loading and predicting start quickly.
+"""
 
 import html
 import os
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._disk import PathLike, write_atomically
-from .._errors import InputError
-from .._plain import make_plain
-from ..table.labels import Label
-from .checks import USUAL_SCALE, check_columns, check_decision, check_points, check_trends
-from .circuit import AtLeast, Circuit, Values
-from .evaluation import totals
-from .shapes import Shape, check_shape, first_to_hold, printed_rules
-from .simplify import simplify
+from ._disk import PathLike, decode, read_bytes, write_atomically
+from ._errors import InputError, excerpt, note
+from .model.column_text import column_name
+from .model.json_form import from_json, to_json
+from .model.parsing import parse_model
+from .model.plain import PlainModel
+from .model.tokens import VERSION
+from .model.trends import evidently_follows
+from .table.labels import Label
 
 if TYPE_CHECKING:
-    from ..reason.column_reasons import ColumnReason
-    from ..reason.explanations import Explanation
-    from ..reason.reasons import Reason
-    from ..reason.verdict import Verdict
-    from .losses import Wording
+    from .model.losses import Wording
+    from .reason.column_reasons import ColumnReason
+    from .reason.explanations import Explanation
+    from .reason.reasons import Reason
+    from .reason.verdict import Verdict
 
-Points = tuple[int, ...]
 TIME_LIMIT = 60.0
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Model:
+class Model(PlainModel):
     """Rules with integer points. `str()` gives the text form, which is all that runs.
 
     Get one from an estimator's `model_`, from `hardlogic.load` or from `Model.from_text`. A model
@@ -59,7 +61,7 @@ class Model:
 
     Examples:
         >>> model = Model.from_text('''
-        ... hardlogic 1
+        ... hardlogic 2
         ... predict risk: "high" if points > 0, else "low"
         ... scale 2
         ... base        -3
@@ -75,34 +77,9 @@ class Model:
         'proved'
     """
 
-    target: str
-    classes: tuple[Label, ...]
-    positive: Label | None
-    circuit: Circuit
-    rule_points: tuple[Points, ...]
-    base: Points
-    offsets: Points
-    scale: float
-    # Pickles from before format 2 lack these, and fall back on the class's defaults.
-    origin: float = 0.0
-    increasing: tuple[str, ...] = ()
-    decreasing: tuple[str, ...] = ()
-    shape: Shape = "rules"
-    metadata: dict[str, Any] = field(default_factory=dict, compare=False)
-
     def __post_init__(self) -> None:
-        make_plain(self, "target", "classes", "positive", "rule_points", "base", "offsets")
-        make_plain(self, "scale", "origin", "increasing", "decreasing", "shape")
-        check_decision(self)
-        check_points(self, n_scores(len(self.classes)))
-        check_columns(self)
-        object.__setattr__(self, "origin", float(self.origin) + 0.0)
-        for key in ("increasing", "decreasing"):
-            # In the order of the columns, which is all that the text form keeps.
-            names = (c.name for c in self.circuit.columns if c.name in getattr(self, key))
-            object.__setattr__(self, key, tuple(names))
-        check_shape(self)
-        check_trends(self)
+        super().__post_init__()
+        _check_trends(self)
 
     @classmethod
     def from_text(cls, text: str) -> "Model":
@@ -117,17 +94,12 @@ class Model:
         Raises:
             InputError: If the text is not a valid model.
         """
-        from .parsing import parse_model
-
-        return parse_model(text, "the model's text")
+        return parse_model(text, "the model's text", cls)
 
     def __str__(self) -> str:
-        from .text_form import format_model
+        from .model.text_form import format_model
 
         return format_model(self)
-
-    def __repr__(self) -> str:
-        return f"<Model of {self.target!r}: {self.n_rules} rules, {self.n_literals} literals>"
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(str(self))}</pre>"
@@ -139,77 +111,13 @@ class Model:
             path: The file. It gets the JSON form or, if the name ends in .txt, the text form, which
                 has no metadata. An existing file is replaced whole or not at all.
         """
-        from .json_form import to_json
-
         as_text = isinstance(path, str | os.PathLike) and os.fspath(path).lower().endswith(".txt")
         write_atomically(path, f"{self}\n".encode() if as_text else to_json(self))
 
     @property
     def format_version(self) -> int:
-        """The earliest version of the model format that holds it, in which it is written."""
-        later = self.origin or self.trends or self.shape != "rules" or self.circuit.has_lookups
-        later = later or not 1 / USUAL_SCALE <= self.scale <= USUAL_SCALE
-        return max([2 if later else 1, *(column.format_version for column in self.circuit.columns)])
-
-    @property
-    def trends(self) -> dict[str, int]:
-        """+1 for each column that is declared increasing, and −1 for each decreasing one."""
-        return dict.fromkeys(self.increasing, 1) | dict.fromkeys(self.decreasing, -1)
-
-    @property
-    def n_rules(self) -> int:
-        """The number of rules. A scorecard's bins count as rules."""
-        return len(self.rule_points)
-
-    @property
-    def n_literals(self) -> int:
-        """One for each bound, category and test for a missing value that is printed."""
-        return printed_rules(self).n_literals
-
-    def points(self, table: Any) -> np.ndarray:
-        """Add up the base and the points of the rules that hold.
-
-        Args:
-            table: As for `predict`.
-
-        Returns:
-            The totals, `(rows,)`, or `(rows, classes)` for three or more classes. They are
-            integers, unless the model is graded.
-        """
-        return self._points(*self.circuit.read(table))
-
-    def predict(self, table: Any) -> np.ndarray:
-        """Predict each row's class or value.
-
-        Args:
-            table: A pandas, Polars or Arrow frame, a mapping of columns, a list of mappings or a
-                file's path, whose columns are matched by name. Or an array, `(rows, columns)`, with
-                all of `circuit.input_names` in order.
-
-        Returns:
-            The classes, `(rows,)`, or in a regression the floats `(points - origin) / scale`.
-
-        Raises:
-            InputError: If a column that the rules test is absent, or cannot be read.
-        """
-        decided = self._decide(self.points(table))
-        return _exact_array(self.classes).take(decided) if self.classes else decided
-
-    def predict_proba(self, table: Any) -> np.ndarray:
-        """Predict each class's probability.
-
-        Args:
-            table: As for `predict`.
-
-        Returns:
-            Probabilities, `(rows, classes)`, in the order of `classes`.
-
-        Raises:
-            InputError: If the model is a regression.
-        """
-        if not self.classes:
-            raise InputError("a regression has no probabilities; use predict")
-        return self._probabilities(self.points(table))
+        """The version of the model format in which it is written, which is always the latest."""
+        return VERSION
 
     def rule_table(self, table: Any = None, labels: Any = None) -> Any:
         """Measure each rule.
@@ -234,7 +142,7 @@ class Model:
             InputError: If there is no table and the model has no training counts, as after
                 `from_text`.
         """
-        from .quality import rule_table
+        from .model.quality import rule_table
 
         return rule_table(self, table, labels)
 
@@ -249,7 +157,7 @@ class Model:
         Raises:
             InputError: If the shape is not "scorecard".
         """
-        from .cards import card
+        from .model.cards import card
 
         return card(self)
 
@@ -263,7 +171,7 @@ class Model:
         Raises:
             InputError: Unless the model has two classes, no ramps and at most 100,000 totals.
         """
-        from .cards import risk_table
+        from .model.cards import risk_table
 
         return risk_table(self)
 
@@ -280,8 +188,8 @@ class Model:
             Jaccard index of two rules' rows. `log_connections` is the natural logarithm of the
             number of rules and gates' inputs. What is undefined is None.
         """
-        from .metrics import read_labelled
-        from .quality import quality
+        from .model.metrics import read_labelled
+        from .model.quality import quality
 
         return quality(self, *read_labelled(self, table, labels))
 
@@ -306,7 +214,7 @@ class Model:
         Returns:
             An `Explanation`, which prints in words. A regression's has no change.
         """
-        from ..reason.explanations import explain
+        from .reason.explanations import explain
 
         return explain(self, table, row, change, to, time_limit)
 
@@ -320,7 +228,7 @@ class Model:
         Returns:
             For each row, a list of `Reason(rule, holds, points)`, the strongest first.
         """
-        from ..reason.reasons import reasons
+        from .reason.reasons import reasons
 
         return reasons(self, table, top)
 
@@ -342,7 +250,7 @@ class Model:
             For each row, a list of `ColumnReason(column, points, text, code)`, the largest loss
             first. No column is named twice.
         """
-        from ..reason.column_reasons import column_reasons
+        from .reason.column_reasons import column_reasons
 
         return column_reasons(self, table, top, to, wording)
 
@@ -358,7 +266,7 @@ class Model:
             A pandas frame, `(rows, tested columns)`, whose rows add up with `base` to exactly
             `points`. With three or more classes, its columns are pairs of a class and a column.
         """
-        from ..reason.attribution import contributions
+        from .reason.attribution import contributions
 
         return contributions(self, table)
 
@@ -372,7 +280,7 @@ class Model:
         Returns:
             An array of the rows' positions, from 0.
         """
-        from ..reason.reasons import covered
+        from .reason.reasons import covered
 
         return covered(self, table, rule)
 
@@ -392,7 +300,7 @@ class Model:
         Raises:
             InputError: If the claim cannot be parsed, or names an unknown column or class.
         """
-        from ..reason.proofs import prove
+        from .reason.proofs import prove
 
         return prove(self, claim, time_limit)
 
@@ -410,7 +318,7 @@ class Model:
             A `Verdict`, which is true only if the models are proved equivalent. If they differ,
             `rows` holds a row that shows it.
         """
-        from ..reason.differences import diff
+        from .reason.differences import diff
 
         return diff(self, other, points, time_limit)
 
@@ -445,7 +353,7 @@ class Model:
         Raises:
             InputError: If the format cannot hold this model, or has no such option.
         """
-        from ..export import export
+        from .export import export
 
         return export(self, to, path, options)
 
@@ -463,9 +371,9 @@ class Model:
         Returns:
             A new model with the same rules, in the same order.
         """
-        from ..learn.refit import refit
+        from .learn.refit import refit
 
-        return refit(self, table, labels)
+        return public(refit(self, table, labels))
 
     def calibrate(self, table: Any, labels: Any = None) -> "Model":
         """Fit the probabilities to some rows, by changing only the scale and the origin.
@@ -480,84 +388,55 @@ class Model:
         Raises:
             InputError: Unless the model has two classes.
         """
-        from ..learn.refit import calibrate
+        from .learn.refit import calibrate
 
-        return calibrate(self, table, labels)
+        return public(calibrate(self, table, labels))
 
-    def simplify(self) -> "Model":
-        """Shorten the rules, and merge those that are the same.
 
-        A shape other than "rules" keeps each of its lines, and only their conditions are shortened.
+def public(model: PlainModel) -> Model:
+    """What the learner gave, as users get it."""
+    return Model(**{each.name: getattr(model, each.name) for each in fields(model)})
 
-        Returns:
-            A model with the same points on every possible row, in a text that is no longer.
-        """
-        if self.shape != "rules":
-            shorter = self.circuit if self.shape == "scorecard" else simplify(printed_rules(self))
-            return replace(
-                self, circuit=first_to_hold(shorter) if self.shape == "list" else shorter
+
+def load(path: PathLike) -> Model:
+    """Read a model from a file. Nothing in the file is run as code.
+
+    Args:
+        path: A file in the JSON form or the text form, as `Model.save` writes them.
+
+    Returns:
+        The `Model`.
+
+    Raises:
+        InputError: If the file cannot be read, is damaged or is not a model.
+    """
+    content = read_bytes(path)
+    try:
+        text = decode(content, str(path))
+    except InputError:
+        raise InputError(f"{path} is damaged or not a model: it is not UTF-8 text") from None
+    if not text.strip():
+        raise InputError(f"{path} is empty, so it is damaged or not a model")
+    read = from_json if text.lstrip().startswith("{") else parse_model
+    return read(text, str(path), Model)
+
+
+def _check_trends(model: Model) -> None:
+    """Learned rules show their trends one by one. Only rules written by hand need the solver."""
+    for column in model.circuit.columns if model.trends else ():
+        points, trend = [amounts[0] for amounts in model.rule_points], model.trends.get(column.name)
+        if not trend or evidently_follows(model.circuit, points, column.name, trend):
+            continue
+        word = "increasing" if trend > 0 else "decreasing"
+        declared = f"column {excerpt(column.name)} is declared {word}"
+        try:
+            verdict = model.prove(f"{word} {column_name(column)}")
+        except InputError as error:
+            note(f"{declared}, which could not be checked: {error}")
+            continue
+        if verdict.status == "undecided":
+            note(f"{declared}, which could not be checked in time; use prove with more time")
+        elif not verdict:
+            raise InputError(
+                f'{declared}, but it is not; correct the points, or remove "{word}". {verdict}'
             )
-        circuit = simplify(self.circuit)
-        base = np.array(self.base)
-        rules: dict[int, np.ndarray] = {}
-        for literal, points in zip(circuit.outputs, map(np.array, self.rule_points), strict=True):
-            if circuit.nodes[abs(literal) - 1] == AtLeast(0, (), ()):
-                base += points * (literal > 0)
-            elif -literal in rules:
-                base += points
-                rules[-literal] -= points
-            else:
-                rules[literal] = rules.get(literal, 0) + points
-        rules = {literal: points for literal, points in rules.items() if points.any()}
-        return replace(
-            self,
-            circuit=simplify(circuit.only(list(rules))),
-            rule_points=tuple(tuple(points.tolist()) for points in rules.values()),
-            base=tuple(base.tolist()),
-            # These counts belong to the old rules.
-            metadata={key: value for key, value in self.metadata.items() if key != "rule_rows"},
-        )
-
-    def _points(self, values: Values, n_rows: int) -> np.ndarray:
-        unit, width = self.circuit.unit, len(self.base)
-        points = np.array(self.rule_points, np.int64).reshape(-1, width)
-        total = totals(self.circuit, values, n_rows, points) + unit * np.array(self.base, np.int64)
-        total = total / unit if self.circuit.graded else total
-        return total[:, 0] if width == 1 else total
-
-    def _per_class(self, points: np.ndarray) -> np.ndarray:
-        if len(self.classes) > 2:
-            return points
-        return points[:, None] * np.array([label == self.positive for label in self.classes])
-
-    def _decide(self, points: np.ndarray) -> np.ndarray:
-        if not self.classes:
-            return (points - self.origin) / self.scale
-        if len(self.classes) > 2:
-            return (points + np.array(self.offsets)).argmax(axis=1)
-        beyond = np.greater if self.positive == self.classes[1] else np.less
-        return beyond(points, -self.offsets[0]).astype(np.intp)
-
-    def _probabilities(self, points: np.ndarray) -> np.ndarray:
-        if not self.classes:
-            return np.empty((len(points), 0))
-        scores = self._per_class(points - self.origin if self.origin else points)
-        odds = np.exp((scores - scores.max(axis=1, keepdims=True)) / self.scale)
-        return odds / odds.sum(axis=1, keepdims=True)
-
-
-def outcome(model: Model, values: Values, n_rows: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Class positions (or a regression's values), points and probabilities, from typed columns."""
-    points = model._points(values, n_rows)
-    return model._decide(points), points, model._probabilities(points)
-
-
-def _exact_array(classes: tuple[Label, ...]) -> np.ndarray:
-    """NumPy would make floats of some long integers, and drop the NULs that end a text."""
-    array = np.array(classes)
-    same = list(map(repr, array.tolist())) == list(map(repr, classes))
-    return array if same else np.array(classes, object)
-
-
-def n_scores(n_classes: int) -> int:
-    return 1 if n_classes <= 2 else n_classes

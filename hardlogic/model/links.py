@@ -1,0 +1,31 @@
+"""The inverse links, each from scores to what a model expects of the target."""
+
+from collections.abc import Callable
+from typing import Literal
+
+import numpy as np
+
+Link = Literal["identity", "logit", "softmax"]
+
+
+def identity(scores: np.ndarray) -> np.ndarray:
+    return scores
+
+
+def sigmoid(scores: np.ndarray) -> np.ndarray:
+    """The positive class's probability, from its log-odds. It never overflows."""
+    odds = np.exp(-np.abs(scores))
+    return np.where(scores >= 0, 1, odds) / (1 + odds)
+
+
+def softmax(scores: np.ndarray) -> np.ndarray:
+    """Each class's probability, from scores that have the classes on the last axis."""
+    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)
+
+
+INVERSE_LINKS: dict[Link, Callable[[np.ndarray], np.ndarray]] = {
+    "identity": identity,
+    "logit": sigmoid,
+    "softmax": softmax,
+}
