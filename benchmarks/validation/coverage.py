@@ -9,10 +9,10 @@ from scipy.stats import ks_2samp, linregress
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
+from hardlogic.validate.batch import Batch
 from hardlogic.validate.comparison import differences
 from hardlogic.validate.intervals import Figure
 from hardlogic.validate.metrics import Task, evaluate
-from hardlogic.validate.store import Batch, Store
 
 Outcome = tuple[np.ndarray, np.ndarray, np.ndarray]
 
@@ -128,7 +128,6 @@ def _figures(
     if not design.paired:
         return evaluate(task, labels, *outcomes[0], groups=groups if grouped else None).figures
     outputs = np.vstack([task.outputs(*outcome) for outcome in outcomes])
-    with Store(grouped) as store:
-        store.add(Batch(labels, np.ones(len(labels)), groups * grouped, outputs))
-        found = differences(task, store.rows(), len(outputs) // 2)
+    rows = Batch(labels, np.ones(len(labels)), groups if grouped else None, outputs)
+    found = differences(task, rows, len(outputs) // 2)
     return {name: each.difference for name, each in found.items()}

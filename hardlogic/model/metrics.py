@@ -1,4 +1,4 @@
-"""How well a model's predictions match the labels."""
+"""Labelled rows as a model reads them, and the size of errors."""
 
 import math
 from typing import Any
@@ -12,7 +12,7 @@ from ..table.labels import labelled_rows, match_labels, target_numbers
 from ..table.layout import Expected
 from ..table.series import as_cells
 from .circuit import Values
-from .plain import PlainModel, outcome
+from .plain import PlainModel
 
 
 def expected_by(model: PlainModel, target: str | None = None) -> Expected:
@@ -53,27 +53,6 @@ def read_labelled(
     return model.circuit.read(table)[0], found
 
 
-def measure(model: PlainModel, values: Values, labels: np.ndarray) -> dict[str, Any]:
-    """Accuracy, macro F1 and AUC as fractions, or a regression's errors, with the model's size.
-
-    Args:
-        values: The typed columns, as `Circuit.read` gives them.
-        labels: As `read_labelled` gives them.
-    """
-    scores = (_of_numbers if model.is_regression else _of_classes)(model, values, labels)
-    return {"rows": len(labels), **scores, "n_rules": model.n_rules, "n_literals": model.n_literals}
-
-
-def _of_numbers(model: PlainModel, values: Values, targets: np.ndarray) -> dict[str, Any]:
-    errors = outcome(model, values, len(targets))[0] - targets
-    rmse, spread = root_mean_square(errors), root_mean_square(targets - targets.mean())
-    return {
-        "rmse": rmse,
-        "mae": float(np.mean(abs(errors))),
-        "r2": 1 - min(rmse / spread, 1e150) ** 2 if np.ptp(targets) else None,
-    }
-
-
 def root_mean_square(values: np.ndarray, weights: np.ndarray | None = None) -> float:
     """Also of values whose squares a float cannot hold."""
     unit = unit_of(values)
@@ -83,37 +62,3 @@ def root_mean_square(values: np.ndarray, weights: np.ndarray | None = None) -> f
 def unit_of(values: np.ndarray) -> float:
     """A power of two near the largest value, by which a division is exact."""
     return math.ldexp(0.5, math.frexp(np.max(abs(values), initial=0))[1])
-
-
-def _of_classes(model: PlainModel, values: Values, labels: np.ndarray) -> dict[str, Any]:
-    predicted, points, probabilities = outcome(model, values, len(labels))
-    if len(model.classes) == 2:
-        # Points rank the rows exactly, where probabilities round to 0 or 1.
-        rankings = {model.classes.index(model.positive): points}
-    else:
-        rankings = dict(enumerate(probabilities.T))
-    areas = [
-        _auc(labels == position, ranking)
-        for position, ranking in rankings.items()
-        if 0 < np.sum(labels == position) < len(labels)
-    ]
-    return {
-        "accuracy": float(np.mean(predicted == labels)),
-        "macro_f1": _macro_f1(labels, predicted),
-        "auc": float(np.mean(areas)) if areas else None,
-    }
-
-
-# The tests hold these two to scikit-learn's, whose import would add a second to each command.
-def _macro_f1(labels: np.ndarray, predicted: np.ndarray) -> float:
-    pairs = ((labels == each, predicted == each) for each in np.union1d(labels, predicted))
-    return float(np.mean([2 * np.sum(a & b) / (a.sum() + b.sum()) for a, b in pairs]))
-
-
-def _auc(positive: np.ndarray, scores: np.ndarray) -> float:
-    others = np.sort(scores[~positive])
-    below, up_to = (
-        others.searchsorted(scores[positive]),
-        others.searchsorted(scores[positive], "right"),
-    )
-    return float(np.mean(below + up_to) / 2 / len(others))

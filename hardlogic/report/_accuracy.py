@@ -7,10 +7,11 @@ import numpy as np
 
 from .._errors import InputError
 from .._model import Model
-from ..model.metrics import measure, read_labelled
+from ..model.metrics import read_labelled
+from ..model.plain import outcome
 from ..model.profile import band_starts
 from ..table.quiet import quietly
-from ..validate.metrics import Record
+from ..validate.metrics import Record, Task, evaluate
 from ..validate.titles import title
 from ._figures import BLUE, GREY, Labeller, axes, figure, shown
 from ._rows import Scored, spaced
@@ -169,12 +170,15 @@ def plot_path(models: Sequence[Model], table: Any, labels: Any = None) -> Any:
     """
     if not models:
         raise InputError("there are no models to plot")
-    with quietly():
-        scores = [measure(model, *read_labelled(model, table, labels)) for model in models]
+    scores = []
+    for model in models:
+        with quietly():
+            values, found = read_labelled(model, table, labels)
+        scores.append(evaluate(Task.of(model), found, *outcome(model, values, len(found))).figures)
     ax = axes(made := figure(), xlabel="literals")
-    sizes = [each["n_literals"] for each in scores]
+    sizes = [model.n_literals for model in models]
     for key in ("auc", "macro_f1") if models[0].classes else ("r2",):
-        ax.plot(sizes, [each[key] for each in scores], "o-", ms=3, label=title(key))
+        ax.plot(sizes, [each[key].value for each in scores], "o-", ms=3, label=title(key))
     ax.legend(frameon=False)
     return made
 

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.special import expit, logit
 
+from .batch import Batch, PerRow
 from .influence import Statistic
 from .ranking import Ranking
-from .store import Batch, PerRow
 
 _NEAREST_CERTAINTY = 1e-15
 _MOST_STEPS = 100

@@ -3,13 +3,13 @@
 import numpy as np
 
 from ..table.labels import Label
+from .batch import Batch, PerRow
 from .calibration import calibration_slope, log_odds_of
 from .decisions import Confusion, is_right
 from .gains import bands, with_gains
 from .influence import Measures, Statistic, Statistics, average, everywhere, mean
 from .intervals import bounded, positive, proportion
-from .ranking import Ranking, histograms
-from .store import Batch, PerRow, Rows
+from .ranking import Ranking, histogram_of
 
 
 def _has(position: int) -> PerRow:
@@ -20,7 +20,7 @@ def _output(position: int) -> PerRow:
     return lambda batch: batch.outputs[position]
 
 
-def _means(rows: Rows, cases: float, brier: PerRow, gap: PerRow) -> Statistics:
+def _means(rows: Batch, cases: float, brier: PerRow, gap: PerRow) -> Statistics:
     squares, gaps = rows.totals(brier, gap)
     return {
         "brier": mean(squares / cases, cases, brier, positive),
@@ -28,7 +28,7 @@ def _means(rows: Rows, cases: float, brier: PerRow, gap: PerRow) -> Statistics:
     }
 
 
-def of_two_classes(rows: Rows, position: int, label: Label) -> Measures:
+def of_two_classes(rows: Batch, position: int, label: Label) -> Measures:
     confusion, has, chance = Confusion(rows, 2), _has(position), _output(2)
 
     def log_odds(batch: Batch) -> np.ndarray:
@@ -37,7 +37,7 @@ def of_two_classes(rows: Rows, position: int, label: Label) -> Measures:
     def gap(batch: Batch) -> np.ndarray:
         return has(batch) - chance(batch)
 
-    (histogram,) = histograms(rows, [(_output(1), [has, chance, log_odds])])
+    histogram = histogram_of(rows, _output(1), [has, chance, log_odds])
     lack = confusion.lack(position, label)
     ranking = None if lack else Ranking(histogram, has)
     overall: Statistics = {
@@ -54,9 +54,9 @@ def of_two_classes(rows: Rows, position: int, label: Label) -> Measures:
     return Measures(overall, with_gains(bands(histogram, has, proportion)))
 
 
-def of_classes(rows: Rows, classes: tuple[Label, ...]) -> Measures:
+def of_classes(rows: Batch, classes: tuple[Label, ...]) -> Measures:
     confusion, positions = Confusion(rows, len(classes)), np.arange(len(classes))
-    found = histograms(rows, [(_output(1 + at), [_has(at)]) for at in positions.tolist()])
+    found = [histogram_of(rows, _output(1 + at), [_has(at)]) for at in positions.tolist()]
     areas = [
         confusion.lack(at, label) or Ranking(found[at], _has(at)).auc()
         for at, label in enumerate(classes)

@@ -9,11 +9,11 @@ from .._errors import InputError, excerpt, listing, note
 from .._model import Model
 from ..table.cells import Table
 from ..table.labels import find_class, has_label
+from .batch import Batch
 from .influence import Statistic, with_intervals
 from .intervals import Figure, symmetric
 from .metrics import Task, notes_on, sizes
 from .source import Part, Roles, Source, outcome_of
-from .store import Batch, Rows, Store
 from .swaps import Changes, Swaps
 
 # The base rate is no model's, and the bias of the largest gap has no paired interval.
@@ -63,18 +63,18 @@ def compare_chunks(
 ) -> Comparison:
     task, orders = Task.of(models[0]), [class_order(models[0], model) for model in models]
     source, swaps = Source(models, chunks, roles, labelled_only=False), Swaps(models, orders)
-    with Store(roles.group is not None) as store:
-        for part in source.parts():
-            outputs = [_outputs(task, models[at], orders[at], part, at) for at in (0, 1)]
-            changes = swaps.add(part, outputs[0][0], outputs[1][0])
-            if on_changes:
-                on_changes(part, changes)
-            kept = has_label(part.labels)
-            arrays = (array[kept] for array in (part.labels, part.counts, part.groups))
-            store.add(Batch(*arrays, np.vstack(outputs)[:, kept]))  # type: ignore[call-arg]
-        source.finish()
-        labelled, groups = sizes(rows := store.rows())
-        figures = differences(task, rows, len(outputs[0])) if labelled else {}
+    batches = []
+    for part in source.parts():
+        outputs = [_outputs(task, models[at], orders[at], part, at) for at in (0, 1)]
+        changes = swaps.add(part, outputs[0][0], outputs[1][0])
+        if on_changes:
+            on_changes(part, changes)
+        batches.append(source.batch(part, np.vstack(outputs)).take(has_label(part.labels)))
+    source.finish()
+    rows = Batch.joined(batches)
+    batches.clear()
+    labelled, groups = sizes(rows)
+    figures = differences(task, rows, len(outputs[0])) if labelled else {}
     found = Comparison(source.cases, labelled, groups, figures, swaps.records())
     if not labelled:
         note(f"{source.name} has no labels in {excerpt(source.target)}, so only swaps are shown")
@@ -106,7 +106,7 @@ def _outputs(task: Task, model: Model, order: list[int], part: Part, at: int) ->
     return task.outputs(predicted, points, probabilities)
 
 
-def differences(task: Task, rows: Rows, width: int) -> dict[str, Difference]:
+def differences(task: Task, rows: Batch, width: int) -> dict[str, Difference]:
     """The rows hold `width` outputs of the first model, and then those of the second."""
     sides = slice(width), slice(width, None)
     first, second = (task.measures(rows.only(side)).overall for side in sides)

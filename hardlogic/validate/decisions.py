@@ -4,9 +4,9 @@ import numpy as np
 
 from .._errors import excerpt
 from ..table.labels import Label
+from .batch import Batch
 from .influence import Statistic, Statistics, everywhere, ratio
 from .intervals import bounded
-from .store import Batch, Rows
 
 
 def is_right(batch: Batch) -> np.ndarray:
@@ -16,9 +16,9 @@ def is_right(batch: Batch) -> np.ndarray:
 class Confusion:
     """The cases by label and by decision. The last class holds the labels that the model lacks."""
 
-    def __init__(self, rows: Rows, n_classes: int) -> None:
+    def __init__(self, rows: Batch, n_classes: int) -> None:
         self._size = size = n_classes + 1
-        cells = sum(np.bincount(self._cells(batch), batch.counts, size**2) for batch in rows)
+        cells = np.bincount(self._cells(rows), rows.counts, size**2)
         self.matrix = np.reshape(cells, (size, size))
         self.cases = float(self.matrix.sum())
         self.actual, self.decided = self.matrix.sum(axis=1), self.matrix.sum(axis=0)

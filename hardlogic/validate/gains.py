@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from ..model.profile import band_starts
+from .batch import PerRow
 from .influence import Statistic, ratio
 from .intervals import Method
 from .ranking import Histogram
-from .store import PerRow
 
 Band = dict[str, Any]
 

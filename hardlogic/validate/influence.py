@@ -5,13 +5,13 @@ the sum of the squared influences or, with groups, of their squared sums over ea
 """
 
 import math
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from .batch import Batch, PerRow
 from .intervals import Figure, Method, Spread, proportion, symmetric
-from .store import Batch, PerRow, Rows
 
 # A variance from fewer units than this is a guess.
 FEWEST_UNITS = 5
@@ -72,12 +72,12 @@ def average(parts: Sequence[Statistic], method: Method, support: PerRow) -> Stat
     return Statistic(float(np.mean([part.value for part in parts])), influence, method, support)
 
 
-def with_intervals(rows: Rows, statistics: Mapping[Key, Statistic | str]) -> dict[Key, Figure]:
-    """In one pass over the rows."""
-    defined = {key: each for key, each in statistics.items() if isinstance(each, Statistic)}
-    found = dict(zip(defined, spreads(rows, list(defined.values())), strict=True))
+def with_intervals(rows: Batch, statistics: Mapping[Key, Statistic | str]) -> dict[Key, Figure]:
+    groups = None if rows.groups is None else np.unique(rows.groups, return_inverse=True)[1]
     return {
-        key: Figure(None, note=each) if isinstance(each, str) else _figure(each, found[key])
+        key: Figure(None, note=each)
+        if isinstance(each, str)
+        else _figure(each, _spread(rows, groups, each))
         for key, each in statistics.items()
     }
 
@@ -94,39 +94,22 @@ def _figure(statistic: Statistic, spread: Spread) -> Figure:
     return Figure(value, (low, high))
 
 
-def spreads(rows: Rows, statistics: Sequence[Statistic]) -> list[Spread]:
-    cases = np.array(rows.totals(*(each.support for each in statistics)))
-    variance, units, squared_shares = np.zeros((3, len(statistics)))
-    for copies, influences, supports in _units(rows, statistics):
-        for at, (influence, support) in enumerate(zip(influences, supports, strict=True)):
-            share = support / cases[at]
-            # A unit pulls the figure towards itself, which hides that share of its variance.
-            variance[at] += np.sum(copies * influence**2 / np.maximum(1 - share, 1e-12))
-            units[at] += np.sum(copies * (support > 0))
-            squared_shares[at] += np.sum(copies * share**2)
-    return [
-        Spread(each.unit * math.sqrt(own), size, number, 1 / squares, rows.grouped)
-        for each, own, size, number, squares in zip(
-            statistics, *np.array([variance, cases, units, squared_shares]).tolist(), strict=True
-        )
-    ]
-
-
-def _units(rows: Rows, statistics: Sequence[Statistic]) -> Iterator[tuple]:
-    """For some sampled units: how many there are like each, their influences and their supports."""
-    terms = [each.influence for each in statistics] + [each.support for each in statistics]
-    half = len(statistics)
-    if not rows.grouped:
-        for batch in rows:
-            yield batch.counts, *((t(batch) for t in own) for own in (terms[:half], terms[half:]))
-        return
-    for part in rows.parts():
-        groups = np.empty(0)
-        sums: list[np.ndarray] = [groups] * len(terms)
-        for batch in part:
-            groups, at = np.unique(np.append(groups, batch.groups), return_inverse=True)
-            sums = [
-                np.bincount(at, np.append(earlier, batch.counts * term(batch)))
-                for earlier, term in zip(sums, terms, strict=True)
-            ]
-        yield 1, sums[:half], sums[half:]
+def _spread(rows: Batch, groups: np.ndarray | None, statistic: Statistic) -> Spread:
+    """`groups` are numbered from 0. Without them, each case is a sampled unit."""
+    influence, support = statistic.influence(rows), statistic.support(rows)
+    cases = float(np.sum(rows.counts * support))
+    copies: Any = rows.counts
+    if groups is not None:
+        influence = np.bincount(groups, rows.counts * influence)
+        support = np.bincount(groups, rows.counts * support)
+        copies = 1
+    share = support / cases
+    # A unit pulls the figure towards itself, which hides that share of its variance.
+    variance = np.sum(copies * influence**2 / np.maximum(1 - share, 1e-12))
+    return Spread(
+        error=statistic.unit * math.sqrt(variance),
+        cases=cases,
+        units=float(np.sum(copies * (support > 0))),
+        effective_units=1 / float(np.sum(copies * share**2)),
+        grouped=groups is not None,
+    )

@@ -9,11 +9,11 @@ import numpy as np
 from .._errors import InputError
 from ..model.plain import PlainModel
 from ..table.labels import Label
+from .batch import Batch
 from .classification import of_classes, of_two_classes
 from .influence import FEWEST_UNITS, Measures, Statistic, everywhere, with_intervals
 from .intervals import Figure
 from .regression import of_numbers
-from .store import Batch, Rows, Store
 
 # With fewer rows or groups than this, intervals are wide and only roughly right.
 FEW_UNITS = 30
@@ -54,7 +54,7 @@ class Task(NamedTuple):
         # Points rank the rows exactly, where probabilities round to 0 or 1.
         return np.array([predicted, points, probabilities[:, self.positive]], np.float64)
 
-    def measures(self, rows: Rows) -> Measures:
+    def measures(self, rows: Batch) -> Measures:
         if self.is_regression:
             return of_numbers(rows)
         if self.positive is None:
@@ -117,18 +117,15 @@ def evaluate(
     counts = np.ones(len(labels)) if counts is None else np.asarray(counts, np.float64)
     if not (kept := counts > 0).any():
         raise InputError("there are no rows to measure")
-    codes = np.zeros(len(labels)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    codes = None if groups is None else np.unique(groups, return_inverse=True)[1]
     probabilities = np.asarray(probabilities)
     if points is None and task.positive is not None:
         points = probabilities[:, task.positive]
     outputs = task.outputs(np.asarray(predicted), points, probabilities)
-    with Store(groups is not None) as store:
-        store.add(Batch(labels[kept], counts[kept], codes[kept], outputs[:, kept]))
-        return evaluate_rows(task, store.rows())
+    return evaluate_rows(task, Batch(labels, counts, codes, outputs).take(kept))
 
 
-def evaluate_rows(task: Task, rows: Rows, *, gains: bool = True) -> Evaluation:
-    """The same for any number of rows, in a few passes."""
+def evaluate_rows(task: Task, rows: Batch, *, gains: bool = True) -> Evaluation:
     cases, groups = sizes(rows)
     if not cases:
         return Evaluation(0, groups, {})
@@ -155,13 +152,10 @@ def evaluate_rows(task: Task, rows: Rows, *, gains: bool = True) -> Evaluation:
     return Evaluation(cases, groups, figures, rest[: len(tables[0])], rest[len(tables[0]) :])
 
 
-def sizes(rows: Rows) -> tuple[int, int | None]:
+def sizes(rows: Batch) -> tuple[int, int | None]:
     """The number of cases and, if there are any, of groups."""
     cases = int(rows.totals(everywhere)[0])
-    if not rows.grouped:
-        return cases, None
-    parts = (np.concatenate([np.unique(batch.groups) for batch in part]) for part in rows.parts())
-    return cases, sum(len(np.unique(groups)) for groups in parts)
+    return cases, None if rows.groups is None else len(np.unique(rows.groups))
 
 
 def notes_on(rows: int, groups: int | None, figures: Mapping[str, Figure]) -> list[str]:

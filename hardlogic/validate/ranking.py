@@ -6,12 +6,10 @@ from functools import partial
 
 import numpy as np
 
+from .batch import Batch, PerRow
 from .influence import Statistic
 from .intervals import UPPER_TAIL, Interval, Spread, bounded
-from .store import Batch, PerRow, Rows
 
-# Past this many distinct scores in all, neighbours share a bin and count as tied.
-_MOST_BINS = 2**20
 _KS_DRAWS, _KS_STEPS = 400, 128
 # Noise also exaggerates how far the other gaps trail the largest, so only this share counts.
 _KS_TRUST = 0.5
@@ -22,7 +20,7 @@ class Histogram:
     """A bin for each distinct score, lowest first.
 
     Attributes:
-        scores: The least score of each bin.
+        scores: The score of each bin.
         cases: Those in each bin.
         sums: `(terms, bins)`: each term's sum over them.
     """
@@ -38,24 +36,10 @@ class Histogram:
         return self.scores.searchsorted(distinct, "right")[at] - 1
 
 
-def histograms(rows: Rows, wanted: Sequence[tuple[PerRow, Sequence[PerRow]]]) -> list[Histogram]:
-    """One for each score and the terms to sum by it, in two passes."""
-    edges, most = [np.empty(0)] * len(wanted), _MOST_BINS // len(wanted)
-    for batch in rows:
-        edges = [
-            np.union1d(known[:: 1 + len(known) // most], score(batch))
-            for known, (score, _) in zip(edges, wanted, strict=True)
-        ]
-    found = [
-        Histogram(score, scores, np.zeros(len(scores)), np.zeros((len(terms), len(scores))))
-        for scores, (score, terms) in zip(edges, wanted, strict=True)
-    ]
-    for batch in rows:
-        for each, (_, terms) in zip(found, wanted, strict=True):
-            tally = partial(np.bincount, each.bins(batch), minlength=len(each.scores))
-            each.cases[:] += tally(batch.counts)
-            each.sums[:] += [tally(batch.counts * term(batch)) for term in terms]
-    return found
+def histogram_of(rows: Batch, score: PerRow, terms: Sequence[PerRow]) -> Histogram:
+    scores, bins = np.unique(score(rows), return_inverse=True)
+    sums = [np.bincount(bins, rows.counts * term(rows)) for term in terms]
+    return Histogram(score, scores, np.bincount(bins, rows.counts), np.array(sums))
 
 
 class Ranking:

@@ -3,30 +3,30 @@
 import numpy as np
 
 from ..model.metrics import unit_of
+from .batch import Batch, PerRow
 from .gains import bands
 from .influence import Measures, Statistic, Statistics, everywhere, mean
 from .intervals import Interval, Spread, positive, symmetric
-from .ranking import histograms
-from .store import Batch, PerRow, Rows
+from .ranking import histogram_of
 
 
 def _predicted(batch: Batch) -> np.ndarray:
     return batch.outputs[0]
 
 
-def _standardised(rows: Rows, term: PerRow, cases: float) -> tuple[PerRow, float]:
+def _standardised(rows: Batch, term: PerRow, cases: float) -> tuple[PerRow, float]:
     """A term less its mean, in a unit that keeps its square within a float. Then that unit, which
     is 0 for a constant."""
-    ends = np.array([(values.min(), values.max()) for values in map(term, rows)])
+    ends = np.array([term(rows).min(), term(rows).max()])
     size = unit_of(ends)
     centre = size * (rows.totals(lambda batch: term(batch) / size)[0] / cases)
     unit = unit_of(ends - centre)
     return lambda batch: (term(batch) - centre) / unit, unit * bool(np.ptp(ends))
 
 
-def of_numbers(rows: Rows) -> Measures:
+def of_numbers(rows: Batch) -> Measures:
     (cases,) = rows.totals(everywhere)
-    unit = max(unit_of(batch.labels - _predicted(batch)) for batch in rows)
+    unit = unit_of(rows.labels - _predicted(rows))
     y, y_unit = _standardised(rows, lambda batch: batch.labels, cases)
     x, x_unit = _standardised(rows, _predicted, cases)
 
@@ -59,9 +59,9 @@ def of_numbers(rows: Rows) -> Measures:
         overall["calibration_slope"] = Statistic(
             slope * factor, lambda b: x(b) * (y(b) - slope * x(b)) / xx / cases, unit=factor
         )
-    size = max(unit_of(np.array([batch.labels, _predicted(batch)])) for batch in rows)
+    size = max(unit_of(rows.labels), unit_of(_predicted(rows)))
     scaled: list[PerRow] = [lambda b: b.labels / size, lambda b: _predicted(b) / size]
-    (histogram,) = histograms(rows, [(_predicted, scaled)])
+    histogram = histogram_of(rows, _predicted, scaled)
     return Measures(overall, bands(histogram, scaled[0], symmetric, size))
 
 

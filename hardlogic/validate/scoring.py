@@ -11,10 +11,10 @@ from .._model import Model
 from ..model.metrics import unit_of
 from ..model.quality import count_holding, holding, mean_quality, overlaps
 from ..table.cells import Table
+from .batch import Batch
 from .metrics import Evaluation, Task, evaluate_rows
 from .segments import Segments
-from .source import Part, Roles, Source, outcome_of
-from .store import Batch, Rows, Store
+from .source import Roles, Source, outcome_of
 
 MISSING_SEGMENT = "(missing)"
 
@@ -28,23 +28,26 @@ class Score(NamedTuple):
 
 
 def score_chunks(model: Model, chunks: Iterable[Table], roles: Roles) -> Score:
-    task, grouped = Task.of(model), roles.group is not None
-    source = Source([model], chunks, roles, labelled_only=True)
+    task, source = Task.of(model), Source([model], chunks, roles, labelled_only=True)
     segments, chunk = None if roles.by is None else Segments(roles.by), None
-    with Store(grouped) as store, Store(grouped) as by_segment, Store(False) as rules:
-        for part in source.parts():
-            outputs = task.outputs(*outcome_of(model, part))
-            store.add(batch := Batch(part.labels, part.counts, part.groups, outputs))
-            rules.add(_packed_rules(model, part))
-            if segments:
-                if part.table is not chunk:
-                    chunk, numbers = part.table, segments.numbers(part.table)
-                by_segment.add(batch, numbers[part.rows])
-        source.finish()
-        size = {"n_rules": model.n_rules, "n_literals": model.n_literals}
-        found = Score(evaluate_rows(task, store.rows()), size | _quality(model, rules.rows()), {})
-        for name, number in segments.in_order() if segments else ():
-            found.segments[name] = evaluate_rows(task, by_segment.rows(number), gains=False)
+    batches, rules, row_segments = [], [], []
+    for part in source.parts():
+        batches.append(source.batch(part, task.outputs(*outcome_of(model, part))))
+        rules.append(np.packbits(holding(model, part.values[0], len(part.rows)), axis=1))
+        if segments:
+            if part.table is not chunk:
+                chunk, numbers = part.table, segments.numbers(part.table)
+            row_segments.append(numbers[part.rows])
+    source.finish()
+    rows = Batch.joined(batches)
+    size = {"n_rules": model.n_rules, "n_literals": model.n_literals}
+    quality = _quality(model, rows, zip(batches, rules, strict=True))
+    batches.clear()
+    found = Score(evaluate_rows(task, rows), size | quality, {})
+    if segments:
+        numbers = np.concatenate(row_segments)
+        for name, number in segments.in_order():
+            found.segments[name] = evaluate_rows(task, rows.take(numbers == number), gains=False)
     _note_gaps(found)
     return found
 
@@ -60,22 +63,16 @@ def _note_gaps(score: Score) -> None:
         note(f"segment(s) {listing(own)}: {message}")
 
 
-def _packed_rules(model: Model, part: Part) -> Batch:
-    """Which rules hold, 32 to a number. What a regression's rule is right about depends on the
-    mean of all targets, so they are counted afterwards."""
-    holds = np.zeros((len(part.rows), -(-model.n_rules // 32) * 32), bool)
-    holds[:, : model.n_rules] = holding(model, part.values[0], len(part.rows)).T
-    words = np.packbits(holds, axis=1).view(np.uint32)
-    return Batch(part.labels, part.counts, np.zeros(len(words)), words.T)
-
-
-def _quality(model: Model, rows: Rows) -> dict[str, float | None]:
-    unit = max(unit_of(batch.labels) for batch in rows)
+def _quality(
+    model: Model, rows: Batch, parts: Iterable[tuple[Batch, np.ndarray]]
+) -> dict[str, float | None]:
+    """Each part comes with the packed bits of the rules that hold. What a regression's rule is
+    right about depends on the mean of all targets, so they are counted only now."""
+    unit = unit_of(rows.labels)
     total, cases = rows.totals(lambda batch: batch.labels / unit, lambda batch: 1)
     both, hits = np.zeros((model.n_rules,) * 2), np.zeros(model.n_rules, np.int64)
-    for batch in rows:
-        words = np.ascontiguousarray(batch.outputs.T, np.uint32).view(np.uint8)
-        holds = np.unpackbits(words.T, axis=0, count=model.n_rules).view(bool)
+    for batch, bits in parts:
+        holds = np.unpackbits(bits, axis=1, count=len(batch.labels)).view(bool)
         found = count_holding(model, holds, batch.labels, batch.counts, total / cases * unit)
         both += overlaps(holds, batch.counts)
         hits += np.array(found["rule_hits"], np.int64)

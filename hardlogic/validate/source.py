@@ -17,6 +17,7 @@ from ..table.cells import Table, Words, respelled
 from ..table.columns import MISSING, UNSEEN
 from ..table.labels import has_label, match_labels, target_numbers
 from ..table.layout import Expected
+from .batch import Batch
 from .categories import NewCategories
 
 # Work on a part fills arrays of rules × rows, of about this size.
@@ -103,6 +104,10 @@ class Source:
             )
         if not self.cases:
             raise InputError("every count is zero, which leaves no rows")
+
+    def batch(self, part: Part, outputs: np.ndarray) -> Batch:
+        groups = None if self._roles.group is None else part.groups
+        return Batch(part.labels, part.counts, groups, outputs)
 
     def _read(self, table: Table, read_labels: bool) -> Part:
         self.name = table.source

@@ -1,14 +1,10 @@
 import math
 
-import numpy as np
 import pytest
-from sklearn.metrics import f1_score, roc_auc_score
 
 from hardlogic import DataWarning, InputError
-from hardlogic.model.metrics import measure
 
-from ...notes import allow_notes
-from ..random_models import ROWS, random_model, text_model
+from ..random_models import text_model
 
 MODEL = text_model("age > 40 +20", 'age > 20 and job = "a" -10')
 TABLE = {"age": [10, 30, 50, 60], "job": list("aaab"), "y": ["no", "no", "yes", "no"]}
@@ -49,20 +45,3 @@ def test_predict_warns_of_unseen_categories_and_empty_rows():
 
 def test_a_model_renders_as_text_in_a_notebook():
     assert "age &gt; 40" in MODEL._repr_html_()
-
-
-@pytest.mark.parametrize("seed", [0, 5, 2])
-@allow_notes("have no values at all", "that training did not see")
-def test_f1_and_auc_are_scikit_learns(seed):
-    model = random_model(seed)
-    labels = np.random.default_rng(0).integers(len(model.classes), size=len(ROWS))
-    named, found = (
-        np.array(model.classes)[labels],
-        measure(model, model.circuit.read(ROWS)[0], labels),
-    )
-    chances = model.predict_proba(ROWS)
-    area = roc_auc_score(
-        labels, chances[:, 1] if len(model.classes) == 2 else chances, multi_class="ovr"
-    )
-    assert found["macro_f1"] == pytest.approx(f1_score(named, model.predict(ROWS), average="macro"))
-    assert found["auc"] == pytest.approx(area)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from hardlogic.table import files
-from hardlogic.validate import source, store
+from hardlogic.validate import source
 
 from ..cli.conftest import run as run
 
@@ -23,14 +23,12 @@ def people():
 
 @pytest.fixture
 def in_pieces(monkeypatch):
-    """Call it to make small tables take the paths of large ones: chunks, batches and the disk."""
+    """Call it to make small tables take the paths of large ones: chunks and parts."""
 
     def shrink():
         for module in ("hardlogic.cli.inputs", "hardlogic.validate.inputs"):
             monkeypatch.setattr(f"{module}.read_chunks", partial(files.read_chunks, cells=900))
         monkeypatch.setattr(source, "_PART_CELLS", 2000)
-        monkeypatch.setattr(store, "_BATCH_CELLS", 700)
-        monkeypatch.setattr(store, "_RUN_CELLS", 1000)
 
     return shrink
 

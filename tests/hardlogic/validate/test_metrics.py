@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from benchmarks.validation.coverage import Design, by_libraries, coverage, sample
-from hardlogic.validate import ranking, store
+from hardlogic.validate.batch import Batch
 from hardlogic.validate.metrics import Task, evaluate
 
 from .conftest import leaves
@@ -46,10 +46,10 @@ def test_a_mean_over_equal_groups_has_the_t_interval_of_their_means():
 @pytest.mark.parametrize("n_classes", [0, 2, 3])
 def test_each_influence_is_the_change_from_one_more_case(n_classes):
     task, labels, outcome, _ = drawn(n_classes, 60)
-    batch = store.Batch(labels * 1.0, np.full(60, 1e6), np.zeros(60), task.outputs(*outcome))
+    batch = Batch(labels * 1.0, np.full(60, 1e6), None, task.outputs(*outcome))
 
     def measured(batch):
-        return task.measures(store.Rows(lambda: iter([iter([batch])]), False)).overall
+        return task.measures(batch).overall
 
     before = measured(batch)
     for row in range(4):
@@ -77,17 +77,6 @@ def test_copies_within_a_group_add_no_evidence():
     copied = evaluate(TWO, labels, *outcome, counts=np.full(300, 6), groups=groups).figures
     for name, figure in once.items():
         assert copied[name].interval == pytest.approx(figure.interval, abs=0.004), name
-
-
-def test_too_many_distinct_scores_share_bins_and_change_little(monkeypatch):
-    _, labels, (predicted, points, chances), _ = drawn(2, 20_000)
-    points = points + np.random.default_rng(0).random(len(points))
-    exact = evaluate(TWO, labels, predicted, points, chances).figures
-    monkeypatch.setattr(ranking, "_MOST_BINS", 500)
-    monkeypatch.setattr(store, "_BATCH_CELLS", 6000)
-    binned = evaluate(TWO, labels, predicted, points, chances).figures
-    assert 0 < abs(binned["auc"].value - exact["auc"].value) < 1e-4
-    assert binned["brier"].value == pytest.approx(exact["brier"].value)
 
 
 @pytest.mark.parametrize("size", [1e-200, 1e200])

@@ -9,7 +9,6 @@ from sklearn import metrics
 
 import hardlogic
 from hardlogic import DataWarning, InputError, Model
-from hardlogic.model.metrics import measure, read_labelled
 
 from ...notes import allow_notes
 from ..random_models import ROWS, random_model, random_regression, text_model
@@ -31,13 +30,22 @@ def scored(run, frame, *options, model=MODEL):
     "model", [*map(random_model, (0, 2, 5)), random_model(1, graded=True), random_regression(3)]
 )
 @allow_notes("that training did not see")
-def test_the_released_figures_keep_their_values(run, model):
+def test_the_figures_are_scikit_learns(run, model):
     rng = np.random.default_rng(0)
     labels = rng.choice(model.classes or np.arange(9.0), len(ROWS))
     found, _ = scored(
         run, pd.DataFrame(ROWS).assign(t=labels), "--json", "--target", "t", model=model
     )
-    wanted = measure(model, *read_labelled(model, "t.csv", "t")) | model.quality("t.csv", "t")
+    predicted = model.predict("t.csv")
+    wanted = {"rows": len(ROWS), "n_rules": model.n_rules} | model.quality("t.csv", "t")
+    if model.is_regression:
+        wanted["rmse"] = metrics.root_mean_squared_error(labels, predicted)
+        wanted["r2"] = metrics.r2_score(labels, predicted)
+    else:
+        chances = model.predict_proba("t.csv")
+        areas = map(metrics.roc_auc_score, np.equal.outer(model.classes, labels), chances.T)
+        wanted["macro_f1"] = metrics.f1_score(labels, predicted, average="macro")
+        wanted["auc"] = np.mean(list(areas))
     assert {key: found[key] for key in wanted} == pytest.approx(wanted)
     assert "95% interval" in run("score", "m.json", "t.csv", "--target", "t", "--by", "t")[1]
 
