@@ -2,7 +2,7 @@
 
 import re
 
-from .table.numbers import parse_number
+from .table.cells.numbers import parse_number
 
 _FORMULA = re.compile(r"\s*(=|[-+@]\s*\S)|[\t\r]")
 

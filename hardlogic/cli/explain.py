@@ -10,7 +10,7 @@ from .._errors import InputError
 from .._model import Model, load
 from ..model.losses import tested_inputs
 from ..table.cells import Table
-from ..table.quiet import quietly
+from ..table.columns.quiet import quietly
 from .csv_output import Row, Writer
 from .inputs import table_for
 from .output import check_output, emit

@@ -11,8 +11,8 @@ from .._model import Model
 from ..model.metrics import expected_by as expected_by
 from ..table.cells import Table
 from ..table.files import read_chunks, read_file
+from ..table.formats.sources import opened, source_name
 from ..table.layout import Expected
-from ..table.pipes import opened, source_name
 from .arguments import reading_of
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from ..model.shapes import SHAPES
-from ..table.given_types import DATE_IN, TYPES
+from ..table.columns.given_types import DATE_IN, TYPES
 
 Option = Callable[..., argparse.Action]
 

@@ -11,10 +11,10 @@ from sklearn.utils.validation import column_or_1d
 from .._errors import InputError, excerpt, listing, note
 from ..learn.data.examples import READERS, Examples, read_examples
 from ..table.cells import Table, Words
+from ..table.cells.series import as_cells, is_from
 from ..table.frames import as_table, has_names
 from ..table.labels import Label, target_numbers
 from ..table.layout import Expected
-from ..table.series import as_cells, is_from
 
 
 def check_examples(

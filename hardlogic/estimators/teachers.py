@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from .._errors import InputError, listing
+from ..table.cells.series import is_from
 from ..table.frames import as_table, has_names
 from ..table.labels import Label, find_class
-from ..table.series import is_from
 
 # Probabilities may miss a sum of 1 by this much, as half-precision ones do.
 _ROUNDING = 0.01

@@ -1,7 +1,7 @@
 """The functions with which the C export reads its inputs. A file has only those that it calls."""
 
+from ..table.cells.dates import FIRST_DAY, LAST_DAY
 from ..table.conditions import GRID
-from ..table.dates import FIRST_DAY, LAST_DAY
 from .spellings import PADDING
 from .text import without_nul
 

@@ -1,8 +1,8 @@
 """What the exports with typed inputs, C and ONNX, take for each column."""
 
 from ..model.circuit import Circuit
+from ..table.cells.durations import DURATION_STYLE
 from ..table.columns import Column
-from ..table.durations import DURATION_STYLE
 
 
 def input_of(column: Column) -> str:

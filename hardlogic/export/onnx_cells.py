@@ -9,9 +9,9 @@ import numpy as np
 
 from .._optional import optional
 from ..model.circuit import Circuit
+from ..table.cells.dates import FIRST_DAY, LAST_DAY
 from ..table.columns import Column
 from ..table.conditions import GRID, Compare, Condition, Missing, OneOf, Ramp
-from ..table.dates import FIRST_DAY, LAST_DAY
 from .inputs import input_of
 from .spellings import PADDING, is_worded, texts_by_word
 

@@ -3,10 +3,10 @@
 import textwrap
 
 from ..table.cells import GAP_WORDS
+from ..table.cells.durations import DURATION_STYLE
+from ..table.cells.times import LAST_SECOND, TIME_STYLE
+from ..table.cells.zones import fixed_offset
 from ..table.columns import Column
-from ..table.durations import DURATION_STYLE
-from ..table.times import LAST_SECOND, TIME_STYLE
-from ..table.zones import fixed_offset
 from .expressions import Language
 from .spellings import is_dated, is_worded, words_by_boolean, words_by_float, words_by_integer
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from ..table.cells import Table
+from ..table.cells.numbers import parse_number
+from ..table.cells.series import as_cells
 from ..table.columns import MISSING, Column
-from ..table.numbers import parse_number
-from ..table.series import as_cells
 
 # What `str.strip` removes.
 PADDING = "".join(filter(str.isspace, map(chr, range(0x3001))))

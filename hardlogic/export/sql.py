@@ -7,10 +7,10 @@ from .._errors import InputError, excerpt, listing, note, suggestion
 from .._literals import quote
 from ..model.losses import Wording
 from ..model.plain import PlainModel
+from ..table.cells.durations import DURATION_STYLE
+from ..table.cells.zones import fixed_offset
 from ..table.conditions import GRID
-from ..table.durations import DURATION_STYLE
 from ..table.labels import Label
-from ..table.zones import fixed_offset
 from . import sql_points, sql_reasons
 from .dialects import DIALECTS, Dialect
 from .float32 import for_float32

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 
 from .._literals import quote
 from ..table.cells import GAP_WORDS
+from ..table.cells.durations import DURATION_STYLE
+from ..table.cells.times import LAST_SECOND
+from ..table.cells.zones import fixed_offset
 from ..table.columns import Column
 from ..table.conditions import Compare, Missing, OneOf
-from ..table.durations import DURATION_STYLE
-from ..table.times import LAST_SECOND
-from ..table.zones import fixed_offset
 from .float32 import nearest_float32
 from .spellings import is_dated, is_worded
 from .sql_language import SQL, Branch, case

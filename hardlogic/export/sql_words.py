@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from ..table.cells.numbers import parse_number
 from ..table.columns import Column
-from ..table.numbers import parse_number
 from .spellings import words_by_boolean, words_by_float, words_by_integer, words_of
 from .sql_language import SQL, Branch, case
 

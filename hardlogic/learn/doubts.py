@@ -5,7 +5,7 @@ import numpy as np
 from .._errors import excerpt, listing, note
 from ..model.plain import PlainModel, outcome
 from ..table.columns import Column
-from ..table.quiet import QUIET
+from ..table.columns.quiet import QUIET
 from .data.bins import MOST_CATEGORIES
 from .data.dataset import Dataset
 

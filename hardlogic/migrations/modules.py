@@ -12,6 +12,9 @@ MOVED = {
     "hardlogic.learn.reservoir": "hardlogic.learn.data.reservoir",
     "hardlogic.learn.rns.estimator": "hardlogic.estimators.rns",
     "hardlogic.model.model": "hardlogic._model",
+    "hardlogic.table.timestamps": "hardlogic.table.cells.timestamps",
+    "hardlogic.table.values": "hardlogic.table.cells.values",
+    "hardlogic.table.words": "hardlogic.table.cells.words",
 }
 
 

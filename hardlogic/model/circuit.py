@@ -12,8 +12,8 @@ from .._errors import InputError, excerpt, suggestion
 from .._plain import plain
 from ..table.cells import Table, respelled
 from ..table.columns import Column
+from ..table.columns.doubts import note_doubts
 from ..table.conditions import GRID, Condition, Ramp, checked, count_literals
-from ..table.doubts import note_doubts
 from ..table.frames import as_table
 from ..table.layout import Expected
 from .evaluation import Evaluator, Values

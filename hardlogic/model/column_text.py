@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, get_args
 
 from .._errors import InputError, excerpt, listing, suggestion
 from .._literals import quote
+from ..table.cells.dates import ISO, Part
+from ..table.cells.times import TIME_STYLE
 from ..table.columns import Column
-from ..table.dates import ISO, Part
-from ..table.times import TIME_STYLE
 from .tokens import Clock, Cursor, name_text
 
 WIDTH = 100

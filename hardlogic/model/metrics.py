@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from .._errors import InputError, excerpt, listing, note
+from ..table.cells.series import as_cells
 from ..table.columns import UNSEEN
 from ..table.frames import as_table
 from ..table.labels import labelled_rows, match_labels, target_numbers
 from ..table.layout import Expected
-from ..table.series import as_cells
 from .circuit import Values
 from .plain import PlainModel
 

@@ -8,8 +8,8 @@ from typing import NamedTuple, TypeVar
 
 from .._errors import InputError, excerpt
 from .._literals import quote, unquote
-from ..table.dates import days_of
-from ..table.times import read_time
+from ..table.cells.dates import days_of
+from ..table.cells.times import read_time
 
 # The latest version of the model format, in both the text and the JSON form.
 VERSION = 2

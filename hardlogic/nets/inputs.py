@@ -8,9 +8,9 @@ import numpy as np
 from .._errors import InputError, excerpt, suggestion
 from ..model.circuit import Builder, Circuit
 from ..table.cells import default_names
+from ..table.cells.values import word_of
 from ..table.columns import Column
 from ..table.conditions import Compare, Condition, OneOf, Ramp
-from ..table.values import word_of
 from .lowered import Lowered
 from .thresholds import Range, as_range, last_values_within
 

@@ -16,8 +16,8 @@ from ..model.printing import Printer
 from ..model.tokens import name_text
 from ..table.cells import Table, as_words
 from ..table.columns import MISSING, Column
+from ..table.columns.quiet import quietly
 from ..table.labels import Label
-from ..table.quiet import quietly
 from .claims import class_position
 from .encoding import Encoding, Row
 from .samples import cell_of

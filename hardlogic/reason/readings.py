@@ -14,14 +14,14 @@ import numpy as np
 
 from .._errors import InputError, excerpt
 from ..model.column_text import kind_name
+from ..table.cells.dates import FIRST_DAY, LAST_DAY, date_text, days_of
+from ..table.cells.numbers import parse_number
+from ..table.cells.times import LAST_SECOND, read_time
+from ..table.cells.values import meaning
+from ..table.cells.zones import find_zone
 from ..table.columns import Column
 from ..table.conditions import Compare, Condition, OneOf, Ramp
-from ..table.dates import FIRST_DAY, LAST_DAY, date_text, days_of
 from ..table.frames import as_table
-from ..table.numbers import parse_number
-from ..table.times import LAST_SECOND, read_time
-from ..table.values import meaning
-from ..table.zones import find_zone
 
 _MOST_YEARS = 8
 

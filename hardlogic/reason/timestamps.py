@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from ..table.cells.dates import FIRST_DAY, ISO, LAST_DAY, date_text, part_of, read_date
+from ..table.cells.times import LAST_SECOND, read_time, time_text
 from ..table.columns import Column
 from ..table.conditions import Condition, levels
-from ..table.dates import FIRST_DAY, ISO, LAST_DAY, date_text, part_of, read_date
-from ..table.times import LAST_SECOND, read_time, time_text
 from .cases import Test
 from .readings import Reading, check_alike, other_spellings, read_cells
 from .samples import Sample, ordinary_numbers

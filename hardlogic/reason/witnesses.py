@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from ..table.quiet import quietly
+from ..table.columns.quiet import quietly
 from .encoding import Cell, Row
 from .solver import OutOfTime, Solver, Sum, combine, negated
 from .verdict import Verdict

@@ -10,7 +10,7 @@ from .._model import Model
 from ..model.metrics import read_labelled
 from ..model.plain import outcome
 from ..model.profile import band_starts
-from ..table.quiet import quietly
+from ..table.columns.quiet import quietly
 from ..validate.metrics import Record, Task, evaluate
 from ..validate.titles import title
 from ._figures import BLUE, GREY, Labeller, axes, figure, shown

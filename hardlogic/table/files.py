@@ -12,16 +12,16 @@ import numpy as np
 
 from .._disk import PathLike
 from .._errors import InputError
-from .array_series import with_gaps
 from .cells import Cells, Table, Words
-from .delimited import delimited
-from .formats import parquet
-from .layout import Expected, tables_of
+from .cells.array_series import with_gaps
+from .cells.numbers import parse_number
+from .formats.delimited import delimited
+from .formats.parquet import parquet
+from .formats.sources import Pipe, opened, source_name
+from .formats.text import Lines
+from .formats.unpacking import unpacked
+from .layout.header import Expected, tables_of
 from .limits import LONGEST_LINE
-from .lines import Lines
-from .numbers import parse_number
-from .pipes import Pipe, opened, source_name
-from .unpacking import unpacked
 
 # A large file is read in chunks of about this many cells.
 CHUNK_CELLS = 2_000_000
@@ -120,14 +120,14 @@ def _chunks(
         elif kind == "parquet":
             yield from parquet(stream, source, expect, cells)
         elif kind == "xlsx":
-            from .workbooks import workbook
+            from .formats.workbooks import workbook
 
             records = workbook(stream, source, reading.sheet, expect)
             yield from tables_of(records, source, ragged=True, **_layout(reading, expect, cells))
         elif kind == "xls":
             raise InputError(f"{source} is an old or encrypted workbook; save it as xlsx or CSV")
         else:
-            from .statistical import data_set
+            from .formats.statistical import data_set
 
             yield from data_set(stream, kind, source, reading.encoding, expect, cells)
 
@@ -144,11 +144,11 @@ def _text(
             break
     first, lines = "".join(head[-1:]).strip(), chain(head, lines)
     if first.lower().startswith("@relation"):
-        from .arff import arff
+        from .formats.arff import arff
 
         yield arff(lines, source)
     elif re.match(r'\[?\s*\{\s*("|\}|$)|\[\s*\]?$', first):
-        from .json_rows import json_rows
+        from .formats.json_rows import json_rows
 
         yield from json_rows(lines, source, cells)
     elif re.match(r"<(\?xml|!doctype|html|table)", first, re.I):

@@ -9,11 +9,12 @@ import numpy as np
 
 from .._errors import InputError, listing
 from .._optional import optional
-from .cells import Table, Words, clean_names, default_names
+from .cells import Table, Words, default_names
+from .cells.floats import widened
+from .cells.series import as_cells, is_from
+from .cells.table import clean_names
 from .files import read_file
-from .floats import widened
 from .layout import Expected
-from .series import as_cells, is_from
 
 _SOURCE = "the table"
 
@@ -97,7 +98,7 @@ def _from_frame(data: Any) -> Table | None:
 
 def _from_arrow(data: Any) -> Table:
     frame = optional("pyarrow", "reading an Arrow stream").table(data)
-    from .arrow_series import columns_of
+    from .cells.arrow_series import columns_of
 
     return Table(_SOURCE, clean_names(frame.column_names), frame.num_rows, columns_of(frame))
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from .._errors import InputError, excerpt, listing, note
 from .cells import Table
+from .cells.numbers import looks_like_number
+from .cells.values import Typed, as_typed, meaning, word_of
+from .cells.words import Cells, as_words, filled_counts, is_gap
 from .columns import MISSING, UNSEEN
-from .given_types import given_column, note_look_alikes
-from .numbers import looks_like_number
-from .values import Typed, as_typed, meaning, word_of
-from .words import Cells, as_words, filled_counts, is_gap
+from .columns.given_types import given_column, note_look_alikes
 
 Label = str | int | float | bool
 

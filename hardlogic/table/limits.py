@@ -3,7 +3,7 @@
 import csv
 
 from .._errors import InputError
-from .cells import MOST_COLUMNS
+from .cells.table import MOST_COLUMNS
 
 LONGEST_LINE = 2**24
 # Past the first size, a file may unpack to this many times its own. Tables reach about 50.

@@ -10,7 +10,7 @@ from .._errors import excerpt, listing
 from ..model.circuit import Values
 from ..table.cells import Table, as_words
 from ..table.columns import UNSEEN, Column
-from ..table.reading import read_positions
+from ..table.columns.reading import read_positions
 
 # Of more new words than this in a column, the rarest are forgotten between chunks.
 _MOST_COUNTED = 10_000

@@ -17,7 +17,7 @@ from ..learn.doubts import note_copies, note_doubtful_columns
 from ..learn.fit import Trial, fit
 from ..learn.options import Options
 from ..model.plain import outcome
-from ..table.quiet import quietly
+from ..table.columns.quiet import quietly
 from .metrics import Evaluation, Task, evaluate
 from .titles import MAIN_FIGURES
 

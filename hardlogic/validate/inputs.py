@@ -11,10 +11,10 @@ import numpy as np
 from .._errors import InputError
 from .._model import Model
 from ..table.cells import Cells, Table
+from ..table.cells.series import as_cells
 from ..table.files import read_chunks
+from ..table.formats.sources import opened, source_name
 from ..table.frames import as_table
-from ..table.pipes import opened, source_name
-from ..table.series import as_cells
 from .source import Roles, expected_by_all
 
 

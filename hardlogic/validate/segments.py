@@ -5,7 +5,7 @@ import numpy as np
 from .._errors import InputError, excerpt
 from ..learn.data.groups import are_missing
 from ..table.cells import Table, as_words
-from ..table.numbers import parse_number
+from ..table.cells.numbers import parse_number
 
 MOST_SEGMENTS = 1000
 

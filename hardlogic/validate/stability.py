@@ -13,7 +13,7 @@ from ..learn.options import Options
 from ..learn.refit import refit_points
 from ..model.plain import outcome, printed_rules
 from ..model.printing import Printer
-from ..table.quiet import quietly
+from ..table.columns.quiet import quietly
 from .estimates import check_count, fit_quietly, in_parallel
 
 # Two rules are near twins if their truth is correlated this much, either way.

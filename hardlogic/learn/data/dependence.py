@@ -7,9 +7,9 @@ import numpy as np
 
 from ..._errors import InputError, excerpt
 from ...table.cells import Table, Words
-from ...table.dates import DAY
+from ...table.cells.dates import DAY
+from ...table.columns.inference import infer_column
 from ...table.frames import as_table
-from ...table.inference import infer_column
 from .groups import Groups
 
 # The quantile of the columns' correlations that stands for them all. A search overfits the columns

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..._errors import InputError, excerpt
 from ...table.cells import Table
-from ...table.floats import widened
+from ...table.cells.floats import widened
+from ...table.columns.sentinels import note_sentinels
 from ...table.labels import Label, has_label, labelled_rows, read_target, target_numbers
-from ...table.sentinels import note_sentinels
 from .dependence import read_groups, read_times
 
 # More would overflow an int64 when added up, or drown a rule's gain in rounding.

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..._errors import excerpt, note
 from ...table.cells import MISSING_WORDS, Table, Words, as_words
-from ...table.inference import filled_counts
+from ...table.columns.inference import filled_counts
 
 # A float64 holds these exactly. Among ten million groups, two share a number once in 100 tables.
 _HASH_BITS = 52

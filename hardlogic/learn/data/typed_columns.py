@@ -8,16 +8,16 @@ import numpy as np
 from ..._errors import InputError, excerpt, listing
 from ..._knowledge import Knowledge
 from ...table.cells import Table
+from ...table.cells.dates import part_of
+from ...table.cells.words import as_words, filled_counts
+from ...table.cells.zones import in_zone
 from ...table.columns import Column
-from ...table.date_columns import useful_parts, with_zone
-from ...table.dates import part_of
-from ...table.given_types import DATE_IN, TYPES
-from ...table.guesses import note_guess
-from ...table.inference import infer_column
-from ...table.reading import read_stamps
-from ...table.sentinels import note_sentinels
-from ...table.words import as_words, filled_counts
-from ...table.zones import in_zone
+from ...table.columns.date_columns import useful_parts, with_zone
+from ...table.columns.given_types import DATE_IN, TYPES
+from ...table.columns.guesses import note_guess
+from ...table.columns.inference import infer_column
+from ...table.columns.reading import read_stamps
+from ...table.columns.sentinels import note_sentinels
 from .stored import Stored
 
 ColumnTypes = Mapping[str, str | Sequence[Any]]

@@ -12,14 +12,16 @@ import pyarrow as pa
 import pytest
 
 from hardlogic import InputError, read_table
-from hardlogic.table import arrow_rows, layout, lines
-from hardlogic.table.arrow_words import ArrowWords, strings_of
 from hardlogic.table.cells import Words, joined
+from hardlogic.table.cells.arrow_words import ArrowWords, strings_of
+from hardlogic.table.cells.numbers import evident_decimal, parse_number, read_number
+from hardlogic.table.cells.series import as_cells
 from hardlogic.table.columns import Column
+from hardlogic.table.columns.inference import infer_column
 from hardlogic.table.files import Reading, read_chunks
-from hardlogic.table.inference import infer_column
-from hardlogic.table.numbers import evident_decimal, parse_number, read_number
-from hardlogic.table.series import as_cells
+from hardlogic.table.formats import arrow_rows
+from hardlogic.table.formats import text as lines
+from hardlogic.table.layout import header as layout
 
 from ...notes import allow_notes
 
@@ -91,7 +93,7 @@ def everything(path, reading, cells):
 @pytest.fixture
 def small_blocks(monkeypatch):
     monkeypatch.setattr(layout, "HEAD", 5)
-    monkeypatch.setattr("hardlogic.table.delimited.HEAD", 5)
+    monkeypatch.setattr("hardlogic.table.formats.delimited.HEAD", 5)
     monkeypatch.setattr(lines, "FIRST_BLOCK", 20)
     monkeypatch.setattr(lines, "BLOCK", 100)
 
@@ -152,7 +154,7 @@ IMPORTS = """
 import sys
 from hardlogic import read_table
 from hardlogic.table.cells import joined
-from hardlogic.table.inference import infer_column
+from hardlogic.table.columns.inference import infer_column
 
 for path in sys.argv[1:]:
     table = read_table(path)

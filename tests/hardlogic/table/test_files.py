@@ -16,8 +16,8 @@ from hypothesis import strategies as st
 from hardlogic import DataWarning, InputError, read_table
 from hardlogic.table.cells import joined
 from hardlogic.table.columns import Column
+from hardlogic.table.columns.inference import infer_column
 from hardlogic.table.files import read_chunks, read_file
-from hardlogic.table.inference import infer_column
 from hardlogic.table.layout import Expected
 
 from ...notes import allow_notes

@@ -13,10 +13,10 @@ import pytest
 
 from hardlogic import DataWarning, InputError, Model, read_table
 from hardlogic.cli import main
-from hardlogic.table import json_rows
 from hardlogic.table.cells import joined
+from hardlogic.table.columns.inference import infer_column
 from hardlogic.table.files import read_chunks
-from hardlogic.table.inference import infer_column
+from hardlogic.table.formats import json_rows
 
 from ...notes import allow_notes
 from ..random_models import text_model

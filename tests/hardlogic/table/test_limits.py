@@ -16,7 +16,8 @@ import pytest
 
 from hardlogic import InputError, read_table
 from hardlogic.cli import main
-from hardlogic.table import files, limits, pipes
+from hardlogic.table import files, limits
+from hardlogic.table.formats import sources as pipes
 
 from ..random_models import text_model
 
@@ -50,7 +51,7 @@ def low_limits(monkeypatch):
     monkeypatch.setattr(limits, "MOST_EMPTY_LINES", 2000)
     monkeypatch.setattr(limits, "MOST_COLUMNS", 2000)
     monkeypatch.setattr(limits, "MOST_IMPLIED_CELLS", 10**5)
-    monkeypatch.setattr("hardlogic.table.lines.BLOCK", 2**14)
+    monkeypatch.setattr("hardlogic.table.formats.text.BLOCK", 2**14)
 
 
 ARFF = b"@relation r\n" + b"".join(b"@attribute a%d real\n" % at for at in range(1000))

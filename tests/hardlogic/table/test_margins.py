@@ -10,9 +10,11 @@ import pytest
 
 from hardlogic import DataWarning, InputError, load, read_table
 from hardlogic.cli import main
-from hardlogic.table import arrow_rows, lines, margins
+from hardlogic.table.columns.inference import infer_column
 from hardlogic.table.files import read_chunks
-from hardlogic.table.inference import infer_column
+from hardlogic.table.formats import arrow_rows
+from hardlogic.table.formats import text as lines
+from hardlogic.table.layout import margins
 
 from ...notes import allow_notes
 from ..random_models import text_model

@@ -13,8 +13,8 @@ import pytest
 
 from hardlogic import DataWarning, InputError
 from hardlogic.table.columns import MISSING, UNSEEN, Column
+from hardlogic.table.columns.inference import infer_column
 from hardlogic.table.frames import as_table
-from hardlogic.table.inference import infer_column
 from hardlogic.table.labels import classes_of_cells, match_labels
 
 from ...notes import allow_notes

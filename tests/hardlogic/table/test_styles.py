@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hardlogic import InputError, Model, read_table
+from hardlogic.table.cells.dates import date_text, read_date
+from hardlogic.table.cells.numbers import read_number
 from hardlogic.table.columns import Column
-from hardlogic.table.dates import date_text, read_date
+from hardlogic.table.columns.inference import infer_column
 from hardlogic.table.frames import as_table
-from hardlogic.table.inference import infer_column
-from hardlogic.table.numbers import read_number
 
 from ...notes import allow_notes
 from ..random_models import DATED, DATED_ROWS

@@ -12,11 +12,11 @@ import pytest
 from hardlogic import DataWarning, InputError, Knowledge, Model, RuleClassifier, load, read_table
 from hardlogic.cli import main
 from hardlogic.learn.data.bins import ramps_over
+from hardlogic.table.cells.dates import date_text
 from hardlogic.table.columns import Column
+from hardlogic.table.columns.inference import infer_column
 from hardlogic.table.conditions import checked
-from hardlogic.table.dates import date_text
 from hardlogic.table.frames import as_table
-from hardlogic.table.inference import infer_column
 
 from ...notes import allow_notes
 

@@ -17,12 +17,12 @@ import scipy.sparse
 
 from hardlogic import DataWarning, InputError, Model, RuleClassifier, RuleRegressor
 from hardlogic.table.cells import as_words, joined
+from hardlogic.table.cells.floats import widened
+from hardlogic.table.cells.numbers import read_number
+from hardlogic.table.cells.series import as_cells
 from hardlogic.table.columns import MISSING, UNSEEN, Column
-from hardlogic.table.floats import widened
 from hardlogic.table.frames import as_table
 from hardlogic.table.labels import find_class
-from hardlogic.table.numbers import read_number
-from hardlogic.table.series import as_cells
 
 from ...notes import allow_notes
 

@@ -1,0 +1,1 @@
+"""From bytes to records or, where a format has its own columns, to tables."""
