@@ -19,6 +19,7 @@ SUITES = {
     "fit-speed": "suite.speed",
     "rns-step": "rns_step",
     "using": "using",
+    "reading": "reading",
     "c-speed": "c_speed",
     "hardware": "hardware.suite",
     "scale": "scale",

@@ -13,11 +13,11 @@ from .versions import PRODUCT, RELEASE, git
 
 
 @cache
-def folder() -> Path:
+def folder(commit: str = RELEASE) -> Path:
     """Put it on `PYTHONPATH`. It has its bytecode, as an install would, and goes at exit."""
     path = Path(mkdtemp(prefix="hardlogic-release-"))
     atexit.register(shutil.rmtree, path, ignore_errors=True)
-    with tarfile.open(fileobj=io.BytesIO(git("archive", RELEASE, *PRODUCT))) as archive:
+    with tarfile.open(fileobj=io.BytesIO(git("archive", commit, *PRODUCT))) as archive:
         archive.extractall(path, filter="data")
     compileall.compile_dir(path, quiet=1)
     return path

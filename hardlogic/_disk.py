@@ -1,10 +1,11 @@
 """Reading and writing whole files, with errors that name them."""
 
+import math
 import os
 import re
-import secrets
 import shutil
 import stat
+import tempfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -22,12 +23,28 @@ def read_bytes(path: PathLike) -> bytes:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
 
 
+def encoding_of(content: bytes) -> str:
+    """The first that fits of UTF-8, -16, -32 and Windows-1252, or UTF-8 if none does."""
+    from charset_normalizer import from_bytes
+
+    # Almost any bytes are valid UTF-16, so without a byte order mark it needs a zero to show it.
+    others = ["utf_16_le", "utf_16_be"] if 0 in content[:2] else ["utf_8", "cp1252"]
+    # Codes and symbols look like noise to the library, so its measure of that rules nothing out.
+    matches = from_bytes(
+        content,
+        cp_isolation=["utf_32", "utf_16", *others],
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    )
+    best = matches.best()
+    fitting = [name for match in matches for name in match.could_be_from_charset]
+    return "utf_8" if best is None or "utf_8" in fitting else best.encoding
+
+
 def decode(content: bytes, source: str) -> str:
-    """UTF-8, or UTF-16 with a byte order mark."""
     try:
-        return content.decode(
-            "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-        )
+        encoding = "ascii" if content.isascii() else encoding_of(content)
+        return content.decode(encoding).lstrip("\ufeff")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise InputError(
@@ -101,14 +118,13 @@ def _mode(path: PathLike) -> int | None:
 
 @contextmanager
 def _replacing(target: Path) -> Iterator[BinaryIO]:
-    temporary = target.with_name(f".hardlogic-{secrets.token_hex(6)}.tmp")
-    try:
+    # In a folder, since a temporary file of its own would get other permissions than a new one.
+    with tempfile.TemporaryDirectory(prefix=".hardlogic-", dir=target.parent) as folder:
+        temporary = Path(folder, "new")
         with temporary.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, temporary)
             yield file
             file.flush()
             os.fsync(file.fileno())
-        temporary.replace(target)
-    finally:
-        temporary.unlink(missing_ok=True)
+        os.replace(temporary, target)

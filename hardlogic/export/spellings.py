@@ -1,7 +1,6 @@
 """The cells that stand for each category, found by running the column's own reader on them."""
 
 import math
-import unicodedata
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
@@ -11,7 +10,9 @@ import numpy as np
 from ..table.cells import Table
 from ..table.cells.numbers import parse_number
 from ..table.cells.series import as_cells
+from ..table.cells.values import spellings
 from ..table.columns import MISSING, Column
+from ..table.columns.quiet import quietly
 
 # What `str.strip` removes.
 PADDING = "".join(filter(str.isspace, map(chr, range(0x3001))))
@@ -32,9 +33,9 @@ def is_dated(column: Column) -> bool:
 
 
 def texts_by_word(column: Column) -> dict[str, list[str]]:
-    """The texts that are read as each word: itself, and perhaps other Unicode forms of it."""
+    """The texts that are read as each word: itself, and its other `spellings`."""
     texts = {word: [word] for word in words_of(column)}
-    forms = [unicodedata.normalize(form, word) for word in texts for form in ("NFC", "NFD")]
+    forms = dict.fromkeys(form for word in texts for form in spellings(word))
     for text, word in _read(column, [form for form in forms if form not in texts], object).items():
         if word is not None:
             texts[word].append(text)
@@ -71,7 +72,8 @@ def _read(column: Column, values: Sequence[Any], dtype: type) -> dict[Any, str |
     if not values:
         return {}
     cells, words = as_cells(np.array(values, dtype)), words_of(column)
-    found = column.read(Table("the export", (column.name,), len(values), lambda _: cells))
+    with quietly():
+        found = column.read(Table("the export", (column.name,), len(values), lambda _: cells))
     return {
         value: words[int(position)] if position >= 0 else None
         for value, position in zip(values, found.tolist(), strict=True)

@@ -13,20 +13,17 @@ import numpy as np
 from .._disk import PathLike
 from .._errors import InputError
 from .cells import Cells, Table, Words
-from .cells.array_series import with_gaps
+from .cells.arrays import with_gaps
 from .cells.numbers import parse_number
 from .formats.delimited import delimited
-from .formats.parquet import parquet
-from .formats.sources import Pipe, opened, source_name
-from .formats.text import Lines
-from .formats.unpacking import unpacked
+from .formats.sources import Pipe, opened, source_name, unpacked
+from .formats.text import decoded, lines_of
 from .layout.header import Expected, tables_of
-from .limits import LONGEST_LINE
 
 # A large file is read in chunks of about this many cells.
 CHUNK_CELLS = 2_000_000
-# Empty lines, comments and a Markdown fence do not show the format.
-_PREAMBLE = re.compile(r"\s*($|%|//|```)")
+# The first line that shows the format, as empty lines, comments and a Markdown fence do not.
+_FIRST_LINE = re.compile(r"(?<![^\r\n])[ \t]*+(?!%|//|```)(\S[^\r\n]*)")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,7 +62,7 @@ def read_table(path: PathLike, **options: Any) -> Table:
 
     Args:
         path: The file, or "-" for standard input. Its content decides the format. A text file may
-            be packed with gzip, bzip2, xz or zip.
+            be packed with gzip, bzip2, xz, zstd or zip.
         **options: How to read it. By default, each is found from the file.
 
             - `separator`: the character between cells, or "tab" or "space".
@@ -114,49 +111,56 @@ def _chunks(
     path: PathLike | Pipe, source: str, reading: Reading, expect: Expected, cells: int | None
 ) -> Iterator[Table]:
     # The rarer formats are imported when they are met, which keeps start-up short.
-    with unpacked(path, source) as (kind, stream):
+    with unpacked(path, source) as (kind, content):
         if kind == "text":
-            yield from _text(stream, source, reading, expect, cells)
+            blocks = decoded(content, source, reading.encoding)
+            yield from _text(blocks, path, source, reading, expect, cells)
         elif kind == "parquet":
-            yield from parquet(stream, source, expect, cells)
+            from .formats.parquet import parquet
+
+            yield from parquet(content, source, expect, cells)
         elif kind == "xlsx":
             from .formats.workbooks import workbook
 
-            records = workbook(stream, source, reading.sheet, expect)
+            records = workbook(content, source, reading.sheet, expect)
             yield from tables_of(records, source, ragged=True, **_layout(reading, expect, cells))
         elif kind == "xls":
             raise InputError(f"{source} is an old or encrypted workbook; save it as xlsx or CSV")
         else:
             from .formats.statistical import data_set
 
-            yield from data_set(stream, kind, source, reading.encoding, expect, cells)
+            yield from data_set(content, kind, source, reading.encoding, expect, cells)
 
 
 def _text(
-    stream: Any, source: str, reading: Reading, expect: Expected, cells: int | None
+    blocks: Iterator[str],
+    path: PathLike | Pipe,
+    source: str,
+    reading: Reading,
+    expect: Expected,
+    cells: int | None,
 ) -> Iterator[Table]:
-    origin = Lines(stream, source, reading.encoding)
-    lines, head, size = iter(origin), [], 0
-    for line in lines:
-        head.append(line if line.strip() else "\n")
-        size += len(line)
-        if not _PREAMBLE.match(line) or len(head) > 10_000 or size > LONGEST_LINE:
-            break
-    first, lines = "".join(head[-1:]).strip(), chain(head, lines)
+    def again() -> Iterator[str]:
+        with unpacked(path, source) as (_, content):
+            yield from decoded(content, source, reading.encoding)
+
+    head = next(blocks)
+    blocks, found = chain([head], blocks), _FIRST_LINE.search(head)
+    first = found[1].strip() if found else ""
     if first.lower().startswith("@relation"):
         from .formats.arff import arff
 
-        yield arff(lines, source)
+        yield arff(chain.from_iterable(map(lines_of, blocks)), source)
     elif re.match(r'\[?\s*\{\s*("|\}|$)|\[\s*\]?$', first):
         from .formats.json_rows import json_rows
 
-        yield from json_rows(lines, source, cells)
+        once = isinstance(path, Pipe) and not path.again
+        yield from json_rows(blocks, None if once else again, source, cells)
     elif re.match(r"<(\?xml|!doctype|html|table)", first, re.I):
         raise InputError(f"{source} is HTML or XML; save it as CSV or xlsx")
     else:
-        separator, rows = delimited(lines, origin, source, reading.separator, expect)
-        layout = _layout(reading, expect, cells)
-        yield from tables_of(rows, source, doubt_points=separator == ";", **layout)
+        separator, rows = delimited(blocks, source, reading.separator, expect)
+        yield from tables_of(rows, source, separator=separator, **_layout(reading, expect, cells))
 
 
 def _layout(reading: Reading, expect: Expected, cells: int | None) -> dict[str, Any]:

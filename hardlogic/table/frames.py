@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from .._errors import InputError, listing
-from .._optional import optional
 from .cells import Table, Words, default_names
-from .cells.floats import widened
+from .cells.arrays import widened
 from .cells.series import as_cells, is_from
 from .cells.table import clean_names
 from .files import read_file
@@ -74,32 +73,26 @@ def _is_sequence(cells: Any) -> bool:
 
 def _from_frame(data: Any) -> Table | None:
     if is_from("pandas", data, "DataFrame"):
-        # narwhals refuses repeated names, and Table says so better.
+        # Column by column, since a model may need few of them.
         names = clean_names(list(data.columns))
         return Table(_SOURCE, names, len(data), lambda at: as_cells(data.iloc[:, at]))
-    if is_from("pyarrow", data, "Table", "RecordBatch", "RecordBatchReader"):
-        return _from_arrow(data)
     if isinstance(data, np.ndarray) and data.dtype.names and data.ndim == 1:
         return _from_columns({name: data[name] for name in data.dtype.names})
     if isinstance(data, list | tuple | np.ndarray):
         return None
 
-    import narwhals as nw
-
-    frame = nw.from_native(data, pass_through=True)
-    if isinstance(frame, nw.LazyFrame):
+    if type(data).__name__ == "LazyFrame":
         raise InputError("the frame is lazy; collect it first")
-    if not isinstance(frame, nw.DataFrame):
-        series = isinstance(nw.from_native(data, allow_series=True, pass_through=True), nw.Series)
-        return _from_arrow(data) if hasattr(data, "__arrow_c_stream__") and not series else None
-    names = clean_names(frame.columns)
-    return Table(_SOURCE, names, len(frame), lambda at: as_cells(frame[:, at].to_native()))
+    if is_from("polars", data, "DataFrame"):
+        names = clean_names(data.columns)
+        return Table(_SOURCE, names, len(data), lambda at: as_cells(data.to_series(at)))
+    if not hasattr(data, "__arrow_c_stream__") or type(data).__name__ in ("Series", "ChunkedArray"):
+        return None
+    import pyarrow as pa
 
-
-def _from_arrow(data: Any) -> Table:
-    frame = optional("pyarrow", "reading an Arrow stream").table(data)
     from .cells.arrow_series import columns_of
 
+    frame = pa.table(data)
     return Table(_SOURCE, clean_names(frame.column_names), frame.num_rows, columns_of(frame))
 
 

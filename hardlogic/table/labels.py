@@ -10,7 +10,7 @@ import numpy as np
 from .._errors import InputError, excerpt, listing, note
 from .cells import Table
 from .cells.numbers import looks_like_number
-from .cells.values import Typed, as_typed, meaning, word_of
+from .cells.values import Typed, as_typed, folded, meaning, word_of
 from .cells.words import Cells, as_words, filled_counts, is_gap
 from .columns import MISSING, UNSEEN
 from .columns.given_types import given_column, note_look_alikes
@@ -97,6 +97,7 @@ def find_class(label: Label, classes: Sequence[Label]) -> int | None:
         for at, other in enumerate(classes)
         if (typed or not isinstance(other, str)) and _value(spellings[at]) == value
     ]
+    found = found or [at for at, other in enumerate(spellings) if folded(other) == folded(word)]
     return found[0] if len(found) == 1 else None
 
 

@@ -7,17 +7,25 @@ from .cells.table import MOST_COLUMNS
 
 LONGEST_LINE = 2**24
 # Past the first size, a file may unpack to this many times its own. Tables reach about 50.
-_ALWAYS_ALLOWED, MOST_EXPANSION = 2**25, 500
+ALWAYS_ALLOWED, MOST_EXPANSION = 2**25, 500
 # The rows of a worksheet, which Excel may save as lines of bare separators.
 MOST_EMPTY_LINES = 2**20
 MOST_IMPLIED_CELLS = 100_000_000
 
 
 def check_expansion(source: str, packed: int, size: int) -> None:
-    if size > max(_ALWAYS_ALLOWED, MOST_EXPANSION * packed):
+    if size > max(ALWAYS_ALLOWED, MOST_EXPANSION * packed):
         raise InputError(
             f"{source} unpacks to more than {MOST_EXPANSION} times its size, the limit; "
             "if it really is a table, save it without compression"
+        )
+
+
+def check_pipe(source: str, size: int) -> None:
+    """For a format that is read out of order, and so must be copied whole."""
+    if size > 2**31:
+        raise InputError(
+            f"{source} is over 2 GiB, the limit for a pipe that is not text; save it as a file"
         )
 
 
@@ -32,7 +40,7 @@ def check_length(source: str, line: int, length: int) -> None:
         raise InputError(f"{source}, line {line}: over {LONGEST_LINE:,} characters, the limit")
 
 
-def check_cell(source: str, line: int, length: int) -> None:
+def check_cell(source: str, line: int, length: float) -> None:
     if length > (limit := csv.field_size_limit()):
         raise InputError(f"{source}, line {line}: a cell is over {limit:,} characters, the limit")
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._errors import InputError, excerpt
 from ...table.cells import Table
-from ...table.cells.floats import widened
+from ...table.cells.arrays import widened
 from ...table.columns.sentinels import note_sentinels
 from ...table.labels import Label, has_label, labelled_rows, read_target, target_numbers
 from .dependence import read_groups, read_times

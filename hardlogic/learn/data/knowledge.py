@@ -11,7 +11,7 @@ from ...model.circuit import Builder, Circuit
 from ...model.expressions import parse_expression
 from ...model.plain import PlainModel
 from ...model.tokens import only_statement
-from ...table.cells.floats import widened
+from ...table.cells.arrays import widened
 from .dataset import Dataset
 
 

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..._optional import optional
-from .array_series import coded, factorized, from_numpy, from_objects, with_gaps
-from .arrow_words import compute, words_of
+from .arrays import coded, factorized, from_numpy, from_objects, with_gaps
+from .arrow_words import ArrowWords, strings_of
 from .timestamps import Timestamps
 from .words import Cells, Words, as_words
 
@@ -36,16 +37,23 @@ def columns_of(frame: pa.Table | pa.RecordBatch) -> Callable[[int], Cells]:
     return fetch
 
 
-def from_arrow(column: pa.Array | pa.ChunkedArray) -> Cells:
-    column = pa.chunked_array([column]) if isinstance(column, pa.Array) else column
+def from_arrow(column: Any) -> Cells:
+    """From an array or a stream of Arrow's, whichever library holds it."""
+    if not isinstance(column, pa.ChunkedArray):
+        column = pa.chunked_array(column if hasattr(column, "__arrow_c_stream__") else [column])
     kind, types = column.type, pa.types
-    if getattr(kind, "extension_name", None) in _PANDAS_TYPES:
+    if isinstance(kind, pa.BaseExtensionType):
         storage = pa.chunked_array([chunk.storage for chunk in column.chunks], kind.storage_type)
-        return _from_pandas_type(storage, kind.extension_name, kind.__arrow_ext_serialize__())
+        if kind.extension_name in _PANDAS_TYPES:
+            return _from_pandas_type(storage, kind.extension_name, kind.__arrow_ext_serialize__())
+        if types.is_floating(storage.type):
+            return from_arrow(storage)
+    if types.is_run_end_encoded(kind):
+        return from_arrow(pc.run_end_decode(column))
     if types.is_dictionary(kind):
         return _from_dictionary(column)
     if str(kind) in ("string", "large_string", "string_view"):
-        return words_of(column)
+        return ArrowWords(pc.coalesce(column.cast(pa.large_string()), strings_of([""])[0]))
     if types.is_timestamp(kind) or types.is_date(kind):
         plain = pa.date32() if types.is_date(kind) else pa.timestamp(kind.unit)
         return Timestamps(column.cast(plain, safe=False).to_numpy(), getattr(kind, "tz", None))
@@ -86,11 +94,7 @@ def _from_pandas_type(storage: Any, name: str, details: bytes) -> Cells:
     if name == "pandas.period":
         ordinals = storage.fill_null(np.iinfo(np.int64).min).to_numpy()
         return factorized(pandas.PeriodIndex.from_ordinals(ordinals, freq=known["freq"]).array)
-    ends = (
-        compute("struct_field", storage, options=pa.compute.StructFieldOptions([at]))
-        for at in (0, 1)
-    )
-    left, right = (end.to_pandas() for end in ends)
+    left, right = (pc.struct_field(storage, [at]).to_pandas() for at in (0, 1))
     return factorized(pandas.arrays.IntervalArray.from_arrays(left, right, known["closed"]))
 
 

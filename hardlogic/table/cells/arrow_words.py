@@ -9,113 +9,65 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute
+import pyarrow.compute as pc
 
 from .values import Typed
-from .words import Words
+from .words import MISSING_WORDS, Recoded, Words
 
 # So many cells are tried first, since a cast is slow to fail.
 _PROBE = 16
 
 
-class ArrowWords(Words):
-    """The same as `Words.of` the texts in some arrays, or some rows of another such column."""
+class ArrowWords(Recoded):
+    """The same as `Words.of` the texts, of type `large_string`."""
 
-    def __init__(
-        self, source: "list[pa.Array] | ArrowWords", rows: np.ndarray | None = None
-    ) -> None:
-        self._source: Any = source
-        self._rows = rows
+    def __init__(self, texts: pa.ChunkedArray) -> None:
+        self._texts = texts
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # A pickle must load without Arrow.
+        # A pickle must not depend on Arrow's version.
         return Words, (self.words, self.codes)
 
-    @property
-    def words(self) -> Sequence[str]:
-        return self._coded.words
-
-    @property
-    def codes(self) -> np.ndarray:
-        return self._coded.codes
-
     def take(self, rows: np.ndarray) -> Words:
-        return ArrowWords(self, rows)
+        return ArrowWords(self._texts.take(array_of(np.arange(len(self._texts))[rows])))
 
     def numbers(self) -> np.ndarray | None:
         return None if self._numbers is None else self._numbers.copy()
 
     def _joined(self, parts: Sequence[Words]) -> Words | None:
-        others = [part for part in parts if not isinstance(part, ArrowWords)]
-        if any(part.declared or Typed in map(type, part.words) for part in others):
-            return None
-        try:
-            return ArrowWords([array for part in parts for array in _arrays(part)])
-        except UnicodeError:  # a lone surrogate, from a frame
-            return None
+        chunks = []
+        for part in parts:
+            if isinstance(part, ArrowWords):
+                chunks += part._texts.chunks
+            elif part.declared or any(type(w) is Typed or not w.isprintable() for w in part.words):
+                return None
+            else:
+                chunks.append(strings_of(part.words).take(array_of(part.codes)))
+        return ArrowWords(pa.chunked_array(chunks, pa.large_string()))
 
     @cached_property
     def _coded(self) -> Words:
-        if self._rows is not None:
-            return Words.take(self._source, self._rows)
-        coded = compute("dictionary_encode", _whole(self._source))
-        distinct = Words.of(coded.dictionary.to_pylist())
-        return distinct.take(_view(coded.indices, np.int32))
+        coded = pa.concat_arrays([strings_of([]), *self._texts.chunks]).dictionary_encode()
+        return Words.of(coded.dictionary.to_pylist()).take(_view(coded.indices, np.int32))
 
     @cached_property
     def _numbers(self) -> np.ndarray | None:
-        texts = _whole(_arrays(self))
-        if Words.of(texts[:_PROBE].to_pylist()).numbers() is None:
+        if Words.of(self._texts[:_PROBE].to_pylist()).numbers() is None:
             return None
-        offsets = _view(texts, np.int64, extra=1)
-        if offsets[0] == offsets[-1]:
-            return super().numbers()
-        data = np.frombuffer(texts.buffers()[2], np.uint8)
-        # Of words that end in a digit, Arrow reads none that Python would not. Gaps and
-        # infinities are few words, and Python says what they mean.
-        sure = (data[offsets[1:] - 1] - ord("0") < 10) & (offsets[1:] > offsets[:-1])
-        numbers = np.empty(len(texts))
-        if not sure.all():
-            rest = Words.numbers(ArrowWords([compute("filter", texts, _mask(~sure))]))
-            if rest is None:
-                return None
-            numbers[~sure], texts = rest, compute("filter", texts, _mask(sure))
-        if np.any(data[offsets[:-1][sure]] == ord(" ")):
-            texts = compute("ascii_ltrim", texts, options=pa.compute.TrimOptions(" "))
+        numbers = np.full(len(self._texts), np.nan)
+        filled = pc.invert(pc.is_in(self._texts, strings_of(list(MISSING_WORDS))))
         try:
-            numbers[sure] = _view(texts.cast(pa.float64()), np.float64)
-        except pa.ArrowInvalid:
+            values = _view(self._texts.filter(filled).cast(pa.float64()), np.float64)
+        except pa.ArrowInvalid:  # padding, a rarer word for a gap, or text
             return super().numbers()
-        return numbers
+        numbers[rows_where(filled)] = values
+        # Arrow has more spellings of NaN than we do.
+        return super().numbers() if np.isnan(values).any() else numbers
 
 
-def words_of(column: pa.ChunkedArray) -> Words:
-    """A column of a frame, in which a null is a gap."""
-    texts = compute("coalesce", column.cast(pa.large_string()), strings_of([""])[0])
-    return ArrowWords(texts.chunks or [strings_of([])])
-
-
-def _arrays(column: Words) -> list[pa.Array]:
-    if not isinstance(column, ArrowWords):
-        return [compute("take", strings_of(column.words), indices_of(column.codes))]
-    if column._rows is None:
-        return column._source
-    arrays = _arrays(column._source)
-    starts = np.cumsum([0, *map(len, arrays)])
-    rows = np.arange(starts[-1])[column._rows]
-    if np.any(rows[1:] < rows[:-1]):
-        return [compute("take", _whole(arrays), indices_of(rows))]
-    # Array by array, so that the rows that are left out are never copied.
-    shares = zip(arrays, np.split(rows, rows.searchsorted(starts[1:-1])), starts, strict=False)
-    return [_whole([compute("take", array, indices_of(at - start)) for array, at, start in shares])]
-
-
-def _whole(arrays: list[pa.Array]) -> pa.Array:
-    return arrays[0] if len(arrays) == 1 else pa.concat_arrays(arrays)
-
-
-def compute(function: str, *arguments: Any, options: Any = None) -> Any:
-    return pa.compute.call_function(function, arguments, options)
+def through_text(narrow: np.ndarray) -> np.ndarray:
+    """The float64 of each float32's shortest decimal."""
+    return _view(array_of(narrow).cast(pa.large_string()).cast(pa.float64()), np.float64)
 
 
 def strings_of(texts: Sequence[str]) -> pa.Array:
@@ -125,22 +77,17 @@ def strings_of(texts: Sequence[str]) -> pa.Array:
     return pa.Array.from_buffers(pa.large_string(), len(texts), buffers)
 
 
-def indices_of(rows: np.ndarray) -> pa.Array:
-    buffer = pa.py_buffer(np.ascontiguousarray(rows, np.int64))
-    return pa.Array.from_buffers(pa.int64(), len(rows), [None, buffer])
+def array_of(numbers: np.ndarray) -> pa.Array:
+    buffers = [None, pa.py_buffer(np.ascontiguousarray(numbers))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), buffers)
 
 
-def rows_where(truth: pa.Array) -> np.ndarray:
-    return _view(compute("indices_nonzero", truth), np.int64)
+def rows_where(truth: Any) -> np.ndarray:
+    return _view(pc.indices_nonzero(truth), np.int64) if len(truth) else np.zeros(0, np.intp)
 
 
-def _mask(truth: np.ndarray) -> pa.Array:
-    buffer = pa.py_buffer(np.packbits(truth, bitorder="little"))
-    return pa.Array.from_buffers(pa.bool_(), len(truth), [None, buffer])
-
-
-def _view(array: pa.Array, dtype: type, extra: int = 0) -> np.ndarray:
+def _view(array: Any, dtype: type) -> np.ndarray:
     if not len(array):
-        return np.zeros(extra, dtype)
-    start = array.offset
-    return np.frombuffer(array.buffers()[1], dtype, start + len(array) + extra)[start:]
+        return np.zeros(0, dtype)
+    array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+    return np.frombuffer(array.buffers()[1], dtype, array.offset + len(array))[array.offset :]

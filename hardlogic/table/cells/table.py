@@ -1,6 +1,5 @@
 """A table as it arrives: named columns of cells that have no type yet."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from ..._errors import InputError, excerpt, listing, note, suggestion
+from .values import folded
 from .words import Cells, Words, as_words, is_exact_as_float
 
 MOST_COLUMNS = 100_000
@@ -31,6 +31,8 @@ class Table:
             reason to doubt a point, or None.
         raw: A column's text as it stands in the file, if that differs from its cells.
         unused: Columns that training leaves out unless they are given a type, and why.
+        separator: That of a delimited file.
+        weights: The column in which the file's format keeps the rows' weights.
     """
 
     source: str
@@ -43,6 +45,8 @@ class Table:
     evident_decimal: Callable[[], str | None] = _no_evidence
     raw: Callable[[int], Sequence[str]] | None = None
     unused: dict[str, str] | None = None
+    separator: str = ""
+    weights: str = ""
 
     def __post_init__(self) -> None:
         if len(self.names) > MOST_COLUMNS:
@@ -95,10 +99,6 @@ class Table:
 
 def respelled(table: Table, wanted: set[str]) -> Table:
     """The table, with each wanted name that it lacks in place of one that differs only in case."""
-
-    def folded(name: str) -> str:
-        return unicodedata.normalize("NFC", name).casefold()
-
     absent = wanted.difference(table.names)
     spare = [name for name in table.names if name not in wanted] if absent else []
     counts, names = Counter(map(folded, [*absent, *spare])), {folded(name): name for name in absent}

@@ -9,11 +9,11 @@ import numpy as np
 
 from .dates import stamps_of
 from .values import Typed, word_of
-from .words import Words
+from .words import Recoded, Words
 from .zones import find_zone, name_of, offset_text, offsets_at
 
 
-class Timestamps(Words):
+class Timestamps(Recoded):
     """The same as the `Words` of these cells.
 
     Args:
@@ -27,14 +27,6 @@ class Timestamps(Words):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Timestamps, (self._instants, self._zone)
-
-    @property
-    def words(self) -> Sequence[str]:
-        return self._coded.words
-
-    @property
-    def codes(self) -> np.ndarray:
-        return self._coded.codes
 
     def take(self, rows: np.ndarray) -> Words:
         return Timestamps(self._instants[rows], self._zone)

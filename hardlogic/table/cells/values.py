@@ -1,6 +1,7 @@
 """What a cell's value is, whatever holds it. Every reader and every export follows this.
 
-Text is itself without its padding, and matches only the same text: `250.10` is not `250.1`.
+Text is itself without its padding, and `250.10` is not `250.1`. Text that is none of a
+column's categories matches the one category of which it is among the `spellings`.
 A cell of any other type is what a CSV file of it would say:
 
 - A number is its shortest decimal, so float32 1.1 is 1.1. It has no ".0", since a gap turns a
@@ -15,9 +16,11 @@ matches the one category with the same meaning, as 7 does `007`, and True does `
 """
 
 import re
+import unicodedata
 from collections.abc import Hashable
 from datetime import timedelta
 from decimal import Decimal, InvalidOperation
+from string import capwords
 
 import numpy as np
 
@@ -95,6 +98,18 @@ def meaning(word: str) -> Hashable:
     if (seconds := read_duration(word)) is not None:
         return "seconds", seconds
     return found[1].strip() if (found := _BYTES.fullmatch(word)) else word
+
+
+def folded(word: str) -> str:
+    """Equal for texts that differ only in case, or in how their accents are encoded."""
+    return unicodedata.normalize("NFC", word.upper().casefold())
+
+
+def spellings(word: str) -> list[str]:
+    """The word as programs change its case and its accents, with itself first."""
+    cases = word, word.lower(), word.upper(), word.title(), word.capitalize(), capwords(word)
+    forms = (unicodedata.normalize(form, each) for each in cases for form in ("NFC", "NFD"))
+    return list(dict.fromkeys([word, *forms]))
 
 
 def as_typed(word: str) -> Typed | None:

@@ -111,6 +111,20 @@ class Words:
         return int(np.argmax(self.codes == self.words.index(word)))
 
 
+class Recoded(Words):
+    """Cells in another form, whose words and codes are found only if they are asked for."""
+
+    _coded: Words
+
+    @property
+    def words(self) -> Sequence[str]:
+        return self._coded.words
+
+    @property
+    def codes(self) -> np.ndarray:
+        return self._coded.codes
+
+
 def _common_order(orders: Sequence[tuple[str, ...]]) -> tuple[str, ...]:
     """The longest, if the others agree with it."""
     longest = max(orders, key=len)

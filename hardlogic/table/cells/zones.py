@@ -82,6 +82,18 @@ def offsets_at(seconds: np.ndarray, zone: tzinfo) -> np.ndarray:
     return result
 
 
+def may_be_other_season(stamps: np.ndarray, zone: str) -> np.ndarray:
+    """Where a zone is a bare offset, the stamps whose own differs from it as summer time does."""
+    if not zone or (offset := fixed_offset(zone)) is None:
+        return np.zeros(stamps.shape[1], bool)
+    if offset:
+        return abs(stamps[2] - offset) == 3600
+    # UTC is mostly meant as such. But it is also how London, Dublin and Lisbon write their winter.
+    days, _, offsets = np.nan_to_num(stamps).astype(np.int64)
+    summer = offsets_at(DAY * days, find_zone("Europe/London")) == 3600
+    return summer & (offsets == 3600) & np.isin(offsets, (0, 3600)).all()
+
+
 def in_zone(stamps: np.ndarray, zone: str) -> np.ndarray:
     """The moments that a zone's clocks show. A stamp without an offset stays as it is written."""
     moments, zoned = stamps[:2], ~np.isnan(stamps[2])

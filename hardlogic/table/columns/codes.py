@@ -12,8 +12,8 @@ _FEW = 20
 
 # These are matched against a name's words, with one space between them.
 _CODE = re.compile(
-    r"(.* )?(code|cd|(zip|post|postal|area|bar|pin)code|zip|postal|plz|fips|naics|sic|mcc|icd|sku)"
-    r"( \d+)?"
+    r"(.* )?(code|(zip|post|postal|area|bar|pin)code|zip|postal|plz|fips|naics|sic|mcc|icd|sku)"
+    r"( \d+)?|.* cd"
 )
 _OWNER = (
     "(loan|account|acct|customer|cust|client|invoice|policy|member|employee|emp|patient|ticket|"
@@ -26,9 +26,9 @@ _IDENTIFIER = re.compile(
 )
 # A floor number or a price index is no identifier, so the values must look like one too.
 _PERHAPS_IDENTIFIER = re.compile(rf"(.* )?({_NUMBER}|id|key|index|idx|row)|unnamed 0")
-_AMOUNT = re.compile(
-    r"\b(of|year|month|day|date|time|hour|minute|hhmm|age|amount|amt|price|count|qty|score)s?\b"
-)
+# Times and dates have leading zeros too.
+_CLOCK = re.compile(r"\b(year|month|day|date|time|hour|minute|hhmm)s?\b")
+_AMOUNT = re.compile(rf"{_CLOCK.pattern}|\b(of|age|amount|amt|price|count|qty|score)s?\b")
 
 
 class Codes(NamedTuple):
@@ -38,24 +38,32 @@ class Codes(NamedTuple):
     role: Literal["identifier", "code"]
 
 
-def has_code_name(name: str) -> bool:
+def _has_code_name(name: str) -> bool:
     words = " ".join(name_words(name))
     return bool(_CODE.fullmatch(words)) and not _AMOUNT.search(words)
+
+
+def are_mixed_codes(name: str, words: list[str], others: list[str]) -> bool:
+    """Whether numbers are codes like the `others` among them, as 250.1 is beside V10."""
+    alike = all(map(str.isdigit, set(words) - set(others))) or re.search(r"\d", "".join(others))
+    return any(map(_is_padded, words)) or (_has_code_name(name) and bool(alike))
 
 
 def as_codes(name: str, cells: Cells, numbers: np.ndarray) -> Codes | None:
     """None for amounts. `numbers` are the cells as numbers, with NaN for missing."""
     words = " ".join(name_words(name))
-    # With two values, a rule on the number says as much as one on the category.
-    if has_code_name(name) and _count_distinct(numbers) > 2:
-        return Codes("its name is that of a code", "code")
     if not _are_whole(numbers[:100]) or not _are_whole(numbers):
         return None
+    # Many negative values are amounts, whatever their name. A few may be codes for "none".
+    named = _count_distinct(numbers[numbers < 0][:1000]) <= 3
+    # With two values, a rule on the number says as much as one on the category.
+    if named and _has_code_name(name) and _count_distinct(numbers) > 2:
+        return Codes("its name is that of a code", "code")
     if are_long_integers(cells, numbers) and _need_all_digits(cells, numbers):
         return Codes("its integers have more digits than a number can keep", "code")
-    if _is_identifier(words, numbers):
+    if named and _is_identifier(words, numbers):
         return Codes("its name and its values are an identifier's", "identifier")
-    if isinstance(cells, Words) and not _AMOUNT.search(words) and _has_zeros(cells, numbers):
+    if isinstance(cells, Words) and not _CLOCK.search(words) and _has_zeros(cells, numbers):
         return Codes("its numbers have leading zeros", "code")
     return None
 
@@ -70,7 +78,7 @@ def are_long_integers(cells: Cells, numbers: np.ndarray) -> bool:
     return all(word.lstrip("+-").isdigit() or is_gap(word) for word in as_words(cells).counts())
 
 
-def is_padded(word: str) -> bool:
+def _is_padded(word: str) -> bool:
     """Two digits are more often a month or an hour."""
     return len(word) > 2 and word[0] == "0" and word.isdigit()
 
@@ -109,4 +117,4 @@ def _has_zeros(cells: Words, numbers: np.ndarray) -> bool:
     """If any are padded, the smallest are. Only those are spelled out, which is far quicker."""
     positive = np.where(numbers > 0, numbers, np.inf)
     rows = np.flatnonzero(positive == positive.min())[:100]
-    return any(map(is_padded, Words.joined([cells.take(rows)]).words))
+    return any(map(_is_padded, Words.joined([cells.take(rows)]).words))

@@ -100,6 +100,8 @@ class Column:
     def __repr__(self) -> str:
         # A checkpoint knows its columns by this text, so later fields show only where they are set.
         values = [(field.name, getattr(self, field.name)) for field in fields(self)]
+        # The century of two-digit years is left out too, since its values show that.
+        values[5] = "written", self.written.partition(", years")[0]
         shown = values[:6] + [(name, value) for name, value in values[6:] if value]
         return f"Column({', '.join(f'{name}={value!r}' for name, value in shown)})"
 

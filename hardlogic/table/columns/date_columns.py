@@ -3,51 +3,72 @@
 import re
 from collections.abc import Collection
 from dataclasses import replace
-from datetime import date
 
 import numpy as np
 
-from ..._errors import excerpt, note
+from ..._errors import InputError, excerpt, note
+from ..cells import Table
 from ..cells.dates import (
+    DAY_FIRST,
+    FIRST_YEAR,
+    ISO,
     Part,
-    date_text,
     has_short_year,
     is_period,
     joined_style,
+    one_for_each_day,
     part_of,
     read_date,
 )
 from ..cells.zones import offset_text
 from .column import Column
 from .guesses import name_words, note_guess, type_option
+from .styles import style_of
 
 _BIRTH = re.compile(r"birth|\b(dob|born|bday)\b")
 _DATE_WORDS = {"date", "day", "dt", "dob", "datetime", "timestamp"}
 # 1927 to 2064, as a spreadsheet counts.
 _SERIALS = (10_000, 60_000)
-# Where two-digit years lie in the past, this many years to come still fit in their century.
-_YEARS_AHEAD = 9
+# Two-digit years up to this one stay in this century, and births after it are of the last.
+_PIVOT = 2030
 
 
-def dated_style(name: str, words: Collection[str], order: str) -> str:
-    """The order of day and month, with the century in which two-digit years make most sense."""
+def dated_style(table: Table, name: str, words: Collection[str]) -> str:
+    """The order of day and month, with the century that puts two-digit years closest together."""
+    words = one_for_each_day(words)
+    order = style_of(table, name, words, dates=True)
     if all(map(is_period, words)):
         note_guess(name, "holds months or quarters, which are read as their first days", "category")
-    days = (read_date(word, order) for word in words if has_short_year(word))
-    years = {int(date_text(day)[:4]) for day in days if day is not None}
-    now = date.today().year
-    if max(years, default=now) <= now:
-        return order
-    past = {year - 100 * (year > now) for year in years}
-    if not _is_birth(name) and max(past) - min(past) >= max(years) - min(years):
-        note(
-            f"column {excerpt(name)} has two-digit years, which are read as {min(years)} to "
-            f"{max(years)}; if they lie in the past, write them in full"
-        )
-        return order
-    guess = f"has two-digit years, which are read as {min(past)} to {max(past)}"
-    note_guess(name, f"{guess}, and not as {min(years)} to {max(years)}", "date")
-    return joined_style(order, min(*past, now + _YEARS_AHEAD - 99))
+    short = [word for word in words if has_short_year(word)]
+    readable = DAY_FIRST if order == ISO else order
+    years = _years(np.array([read_date(word, readable) for word in short or words], float))
+    if short and years.size:
+        firsts = range(_PIVOT - 99, 1900, -1) if _is_birth(name) else range(FIRST_YEAR, 1930, -1)
+        years = min((first + (years - first) % 100 for first in firsts), key=np.ptp)
+        if years.min() < FIRST_YEAR or years.max() > _PIVOT:
+            note(
+                f"column {excerpt(name)} has two-digit years, which are read as {years.min()} to "
+                f"{years.max()}; if that is the wrong century, write them in full"
+            )
+    return joined_style(order, _first_year(name, years))
+
+
+def iso_style(name: str, days: np.ndarray) -> str:
+    return joined_style(ISO, _first_year(name, _years(days)))
+
+
+def _years(days: np.ndarray) -> np.ndarray:
+    """Without those that stand for "always" and "never"."""
+    years = np.unique(days[~np.isnan(days)]).astype("M8[D]").astype("M8[Y]").astype(int) + 1970
+    return years[(years > 1800) & (years < FIRST_YEAR + 100)]
+
+
+def _first_year(name: str, years: np.ndarray) -> int:
+    """Of the hundred that two digits may mean, in any later table too. They hold training's."""
+    earliest, latest = (int(years.min()), int(years.max())) if years.size else (_PIVOT, _PIVOT)
+    if _is_birth(name):
+        return min(earliest, max(latest + 10, _PIVOT) - 99)
+    return FIRST_YEAR if earliest > 1988 else min(earliest, (earliest + latest + 1) // 2 - 49)
 
 
 def with_zone(column: Column, typed_zone: str, offsets: np.ndarray) -> Column:
@@ -57,10 +78,13 @@ def with_zone(column: Column, typed_zone: str, offsets: np.ndarray) -> Column:
     least, most = float(np.nanmin(offsets)), float(np.nanmax(offsets))
     if least == most and not least % 60:
         return replace(column, zone=offset_text(least))
+    varied = f"column {excerpt(column.name)} has offsets from {offset_text(least)} to "
+    option = type_option(column.name, "date in America/New_York")
+    if (least, most) == (0, 3600):  # see `may_be_other_season`
+        raise InputError(f"{varied}+01:00, as with summer time; name the zone, as in {option}")
     note(
-        f"column {excerpt(column.name)} has offsets from {offset_text(least)} to "
-        f"{offset_text(most)}, so it is read in UTC. For local days and hours name the zone, as in "
-        f"{type_option(column.name, 'date in America/New_York')}"
+        f"{varied}{offset_text(most)}, so it is read in UTC. For local days and hours name the "
+        f"zone, as in {option}"
     )
     return replace(column, zone="UTC")
 

@@ -10,16 +10,16 @@ import numpy as np
 
 from ..._errors import InputError, excerpt, listing, note
 from ..cells import Table
-from ..cells.dates import ISO
 from ..cells.durations import DURATION_STYLE, read_duration
 from ..cells.times import TIME_STYLE
-from ..cells.values import word_of
+from ..cells.values import as_typed, word_of
 from ..cells.words import MISSING_WORDS, Words, as_words, filled_counts, is_gap
 from ..cells.zones import zone_name
 from .bands import evident_order, known_words
 from .column import Column
+from .date_columns import dated_style, iso_style
 from .guesses import left_out
-from .reading import UNSEEN, how_to_correct, read_positions, typed_words
+from .reading import UNSEEN, how_to_correct, read_positions
 from .styles import style_of
 
 TYPES = ("number", "date", "time", "category", "ordered", "boolean", "ignored")
@@ -43,11 +43,11 @@ def given_column(table: Table, name: str, kind: str | Sequence[Any]) -> Column:
         return Column(name, "number")
     text = as_words(cells)
     if kind == "date" and (stamps := text.stamps()) is not None and np.isfinite(stamps).any():
-        return Column(name, "number", written=ISO)
+        return Column(name, "number", written=iso_style(name, stamps[0]))
     if not (counts := filled_counts(text)):
         return left_out(name, "it has no values")
     if kind == "category":
-        return category_column(table, name, text, counts)
+        return category_column(table, name, counts)
     if kind == "ordered":
         order = text.order or evident_order(known_words(counts))
         if not order:
@@ -61,7 +61,9 @@ def given_column(table: Table, name: str, kind: str | Sequence[Any]) -> Column:
     words = [word for word in counts if not is_gap(word)]
     if kind == "number" and words and all(read_duration(word) is not None for word in words):
         return Column(name, "number", written=DURATION_STYLE)
-    return Column(name, "number", written=style_of(table, name, words, dates=kind == "date"))
+    if kind == "date":
+        return Column(name, "number", written=dated_style(table, name, words))
+    return Column(name, "number", written=style_of(table, name, words, dates=False))
 
 
 def plain_numbers(table: Table, cells: Words) -> np.ndarray | None:
@@ -72,10 +74,10 @@ def plain_numbers(table: Table, cells: Words) -> np.ndarray | None:
     return numbers if varied and (table.decimal or table.evident_decimal()) in (".", None) else None
 
 
-def category_column(table: Table, name: str, text: Words, counts: Counter[str]) -> Column:
+def category_column(table: Table, name: str, counts: Counter[str]) -> Column:
     words = list(map(str, counts))
     # Integer codes that a gap made floats before they were saved.
-    if table.lines is not None and all(w.endswith(".0") for w in words) and typed_words(text):
+    if table.lines is not None and all(w.endswith(".0") and as_typed(w) for w in words):
         words = [word.removesuffix(".0") for word in words]
     note_look_alikes(name, words)
     return Column(name, "category", tuple(sorted(words)))

@@ -9,15 +9,16 @@ import numpy as np
 
 from ..._errors import InputError, excerpt, listing, note
 from ..cells import Table
-from ..cells.dates import ISO, looks_like_date, one_for_each_day
+from ..cells.dates import looks_like_date
 from ..cells.durations import DURATION_STYLE, read_duration
 from ..cells.numbers import currencies, looks_like_number, parse_number
 from ..cells.times import TIME_STYLE, read_time
+from ..cells.values import folded
 from ..cells.words import Cells, Words, as_words, filled_counts, is_gap
 from .bands import band_order, evident_order, known_words
-from .codes import are_long_integers, as_codes, has_code_name, is_padded
+from .codes import are_long_integers, are_mixed_codes, as_codes
 from .column import Column
-from .date_columns import dated_style, note_serial_days
+from .date_columns import dated_style, iso_style, note_serial_days
 from .given_types import category_column, given_column, ordered_column, plain_numbers
 from .guesses import left_out, note_guess, type_option
 from .reading import how_to_correct
@@ -48,12 +49,18 @@ def infer_column(
     if table.unused and name in table.unused:
         return left_out(name, table.unused[name])
     cells = table.cells(name)
+    if name == table.weights and len(as_words(cells).counts()) > 1:
+        raise InputError(
+            f"the rows of {table.source} have weights; give --weights {name} to use them, or "
+            f'--ignore {name} (in Python, sample_weight="{name}", or column_types)'
+        )
     numbers = plain_numbers(table, cells) if isinstance(cells, Words) else cells
     if numbers is not None:
         return _number_or_code(table, Column(name, "number"), cells, numbers, ordered)
     text = as_words(cells)
     if not text.declared and (stamps := text.stamps()) is not None:
-        return _unless_constant(name, *stamps[:2]) or Column(name, "number", written=ISO)
+        written = iso_style(name, stamps[0])
+        return _unless_constant(name, *stamps[:2]) or Column(name, "number", written=written)
     counts = filled_counts(text)
     if not counts:
         return left_out(name, "it has no values")
@@ -68,7 +75,7 @@ def infer_column(
     if not text.declared and _are_mostly_unique(table, counts):
         reason = "most of its values occur once, like identifiers or free text"
         return left_out(name, reason, "category")
-    return category_column(table, name, text, counts)
+    return category_column(table, name, counts)
 
 
 def _from_words(
@@ -83,7 +90,7 @@ def _from_words(
         return _guessed_order(name, order, counts) if len(order) > 2 else None
     style = _style_of_most(words)
     others = [word for word in words if not _READS[style](word)]
-    if style == "number" and others and (has_code_name(name) or any(map(is_padded, words))):
+    if style == "number" and others and are_mixed_codes(name, words, others):
         return None
     if others and not _are_slips(table, name, style, words, others, counts):
         return None
@@ -102,9 +109,7 @@ def _from_words(
         if bare:
             column = _number_or_code(table, column, text, column.read(table), ordered)
     elif style == "date":
-        days = one_for_each_day(words)
-        written = dated_style(name, days, style_of(table, name, days, dates=True))
-        column = Column(name, "number", missing=missing, written=written)
+        column = Column(name, "number", missing=missing, written=dated_style(table, name, words))
     else:
         what = "times of day" if style == "time" else "durations, which are read as seconds"
         note_guess(name, f"holds {what}", "category")
@@ -141,7 +146,17 @@ def _are_slips(
         return False
     garbled = [word for word in others if re.search(r"\d", word)]
     unfit = bool(garbled) or len(others) > _MOST_MISSING_WORDS
+    # "undetectable" and "overrange" must not become one value, nor one with the empty cells.
+    apart = [word for word in known_words(others) if counts[word] > 1 and word.lower().islower()]
+    empty = table.n_rows > sum(map(counts.__getitem__, known_words(words)))
+    merged = len(set(map(folded, apart))) + empty > 1
     if n_fitting > _FEW and len(others) <= len(words) / 5:
+        if merged and not unfit:
+            raise InputError(
+                f"{table.place(name, apart[0])}: {listing(apart)} among {style}s would be one with "
+                "each other or with the missing cells; put values in their place, give --missing "
+                f"for each that means missing, or give {type_option(name, 'category')}"
+            )
         if unfit and style in ("number", "date"):
             odd = (garbled or others)[0]
             raise InputError(
@@ -152,7 +167,7 @@ def _are_slips(
     rare = sum(counts[word] for word in others) <= max(1, _RARE * counts.total())
     if not rare:
         return False
-    if unfit := unfit or n_fitting < 3:
+    if unfit := unfit or merged or n_fitting < 3:
         note(
             f"column {excerpt(name)} is not read as {style}s, only because of {listing(others)}; "
             f"if that is a slip, {how_to_correct(others[0])}"
@@ -171,14 +186,14 @@ def _number_or_code(
             return constant
         note_serial_days(name, numbers)
         return column
-    counts = filled_counts(text := as_words(cells))
+    counts = filled_counts(as_words(cells))
     if len(counts) == 1 and counts.total() == table.n_rows:
         return left_out(name, "it has the same value in every row")
     sparse = len(counts) > max(_FEW, counts.total() / _LEAST_ROWS_PER_GROUP)
     if _are_mostly_unique(table, counts) or (codes.role == "identifier" and sparse):
         return left_out(name, f"{codes.reason}, and few rows share a value", "number")
     note_guess(name, f"is read as categories, since {codes.reason}", "number")
-    return category_column(table, name, text, counts)
+    return category_column(table, name, counts)
 
 
 def _unless_constant(name: str, *values: np.ndarray) -> Column | None:

@@ -2,7 +2,6 @@
 
 import math
 import unicodedata
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, Literal, Protocol
@@ -11,31 +10,37 @@ import numpy as np
 
 from ..._errors import InputError, excerpt, note
 from ..cells import Table
+from ..cells.arrays import widened
 from ..cells.dates import (
-    FIRST_YEAR,
-    ISO,
     Part,
-    joined_style,
-    one_for_each_day,
     part_of,
-    read_stamp,
-    split_style,
 )
 from ..cells.durations import DURATION_STYLE, read_duration
-from ..cells.floats import widened
 from ..cells.numbers import parse_number
 from ..cells.times import TIME_STYLE, read_time
-from ..cells.values import Typed, as_typed, meaning
+from ..cells.values import Typed, as_typed, folded, meaning, spellings
 from ..cells.words import Words, as_words, is_gap
-from ..cells.zones import in_zone
+from ..cells.zones import in_zone, may_be_other_season
 from .quiet import QUIET
-from .styles import date_orders, read_value, style_of
+from .styles import read_dates, read_numbers
 
 # Categories and Booleans are read as positions in `Column.choices`, or as one of these.
 MISSING = -1
 UNSEEN = -2
 
 BOOLEANS = {"false": 0, "true": 1, "0": 0, "1": 1, "0.0": 0, "1.0": 1}
+_EXAMPLE = "America/New_York"
+
+
+def _read_seconds(word: str) -> float | None:
+    seconds = read_duration(word)
+    return parse_number(word) if seconds is None else seconds
+
+
+_CLOCKS: dict[str, tuple[Callable[[str], float | None], str]] = {
+    TIME_STYLE: (read_time, "a time of day"),
+    DURATION_STYLE: (_read_seconds, "a duration"),
+}
 
 
 class Readable(Protocol):
@@ -72,17 +77,20 @@ def read_column(column: Readable, table: Table) -> np.ndarray:
         found = read_positions(column, table)
         return np.where(found < 0, np.nan, found) if column.levels else found
     cells = table.cells(column.name)
-    if column.kind == "boolean":
-        read = _each(column, as_words(cells), lambda word: BOOLEANS.get(word.lower()), MISSING)
-        return _rows(column, table, as_words(cells), read, "true or false").astype(np.int32)
-    if column.written == TIME_STYLE:
-        text = as_words(cells)
-        return _rows(column, table, text, _each(column, text, read_time), "a time of day")
-    if not isinstance(cells, Words):
+    if column.kind == "number" and column.written != TIME_STYLE and not isinstance(cells, Words):
         return np.asarray(widened(cells), np.float64)
-    if column.written == DURATION_STYLE:
-        return _rows(column, table, cells, _each(column, cells, _read_seconds), "a duration")
-    return _read_numbers(column, table, cells)
+    text = as_words(cells)
+    if column.kind == "boolean":
+        bits = {word: BOOLEANS.get(word.lower()) for word in _filled(column, text)}
+        return _rows(column, table, text, bits, "true or false", MISSING).astype(np.int32)
+    if column.written in _CLOCKS:
+        read, wanted = _CLOCKS[column.written]
+        return _rows(column, table, text, {w: read(w) for w in _filled(column, text)}, wanted)
+    plain = not column.written and "," not in (table.decimal, table.evident_decimal())
+    if plain and (numbers := text.numbers()) is not None:
+        return numbers
+    values = read_numbers(table, column.name, _filled(column, text), column.written)
+    return _rows(column, table, text, values, "a number")
 
 
 def read_stamps(column: Readable, table: Table) -> np.ndarray:
@@ -90,113 +98,54 @@ def read_stamps(column: Readable, table: Table) -> np.ndarray:
     text = as_words(table.cells(column.input_name))
     if (stamps := text.stamps()) is not None:
         return stamps
-    known, first_year = split_style(column.written) or (ISO, FIRST_YEAR)
-
-    def in_order(order: str) -> list[Any]:
-        read = partial(read_stamp, style=joined_style(order, first_year))
-        return _each(column, text, read, (math.nan,) * 3)
-
-    if known not in date_orders(table) or None in (values := in_order(known)):
-        words = one_for_each_day(_filled(column, text))
-        values = in_order(style_of(table, column.input_name, words, dates=True, known=known))
-    return _rows(column, table, text, values, "a date", (0, 0, 0)).reshape(-1, 3).T
-
-
-def read_positions(column: Readable, table: Table) -> np.ndarray:
-    """Each row's position among the categories or the levels, or MISSING, or UNSEEN."""
-    cells, known = table.cells(column.name), column.positions
-    text, gaps = as_words(cells), set(column.gap_words)
-    found = [known.get(word, MISSING if word in gaps else UNSEEN) for word in text.words]
-    if UNSEEN in found:
-        in_file = table.lines is not None
-        words = (in_file and typed_words(text)) or text.words
-        spellings = [word for word in known if isinstance(word, str)]
-        by_meaning = _lookup(spellings, meaning, any(isinstance(word, Typed) for word in words))
-        # In a file, an accent may have become a character of its own.
-        by_letters = _lookup(spellings, partial(unicodedata.normalize, "NFC"), in_file)
-        for at, word in enumerate(words):
-            if found[at] == UNSEEN:
-                other = by_meaning if isinstance(word, Typed) else by_letters
-                found[at] = known[word] if word in known else other(word)
-    return np.array(found, np.int32).take(text.codes)
-
-
-def typed_words(text: Words) -> list[str] | None:
-    """A text file has no types. But a column that holds nothing except typed cells, as programs
-    save them, is read as those cells, as it would be in a frame."""
-    present = np.bincount(text.codes, minlength=len(text.words)).tolist()
-    words = []
-    for word, rows in zip(text.words, present, strict=True):
-        typed = as_typed(word) if rows and not is_gap(word) else word
-        if typed is None:
-            return None
-        words.append(typed)
-    return words
-
-
-def _lookup(words: Sequence[str], key: Callable[[str], Any], used: bool) -> Callable[[str], int]:
-    """The position of the only word with the same key."""
-    keys = list(map(key, words)) if used else []
-    counts = Counter(keys)
-    positions = {each: at for at, each in enumerate(keys) if counts[each] == 1}
-    return lambda word: positions.get(key(word), UNSEEN)
+    values = read_dates(table, column.input_name, _filled(column, text), column.written)
+    return _rows(column, table, text, values, "a date", (math.nan,) * 3).reshape(-1, 3).T
 
 
 def _read_dates(column: Readable, table: Table) -> np.ndarray:
     stamps = read_stamps(column, table)
     values = part_of(in_zone(stamps, column.zone), column.part)
-    moves = not column.zone and not QUIET.get() and np.any(abs(stamps[2]) > 0)
-    if moves and not np.array_equal(values, part_of(stamps[:2], column.part), equal_nan=True):
-        zone = as_words(table.cells(column.input_name)).zone or "America/New_York"
+    if QUIET.get() or not np.any(abs(stamps[2]) >= 0):
+        return values
+    moved = abs(values - part_of(stamps[:2], column.part)) > 0
+    text, name = as_words(table.cells(column.input_name)), column.input_name
+    how = f"end the column's line in the model's text with: , zone {excerpt(text.zone or _EXAMPLE)}"
+    if not column.zone and moved.any():
         note(
-            f"the model has no zone for column {excerpt(column.input_name)}, so timestamps with "
-            "an offset are read in UTC, which moves some dates or times. To declare the zone, end "
-            f"the column's line in the model's text with, say: , zone {excerpt(zone)}"
+            f"the model has no zone for column {excerpt(name)}, so timestamps with an offset are "
+            f"read in UTC, which moves some dates or times. To declare a zone, {how}"
+        )
+    elif moved.any() and (doubtful := moved & may_be_other_season(stamps, column.zone)).any():
+        word = text.words[text.codes[doubtful.argmax()]]
+        raise InputError(
+            f"{table.place(name, word)}: {excerpt(word)} may be on the other side of summer time, "
+            f"but the model has only the offset {column.zone}; to name the zone, fit with --type "
+            f'"{name}=date in {_EXAMPLE}", or {how}'
         )
     return values
-
-
-def _read_numbers(column: Readable, table: Table, text: Words) -> np.ndarray:
-    plain = not column.written and "," not in (table.decimal, table.evident_decimal())
-    if plain and (numbers := text.numbers()) is not None:
-        return numbers
-    if not plain or None in (values := _each(column, text, partial(read_value, style=""))):
-        words = _filled(column, text)
-        style = style_of(table, column.name, words, dates=False, known=column.written)
-        values = _each(column, text, partial(read_value, style=style))
-    return _rows(column, table, text, values, "a number")
-
-
-def _read_seconds(word: str) -> float | None:
-    seconds = read_duration(word)
-    return parse_number(word) if seconds is None else seconds
 
 
 def _filled(column: Readable, text: Words) -> list[str]:
     return [word for word in text.counts() if not is_gap(word) and word not in column.missing]
 
 
-def _each(
-    column: Readable, text: Words, read: Callable[[str], Any], gap: Any = math.nan
-) -> list[Any]:
-    return [gap if is_gap(word) or word in column.missing else read(word) for word in text.words]
-
-
 def _rows(
-    column: Readable, table: Table, text: Words, values: list[Any], wanted: str, unused: Any = 0
+    column: Readable,
+    table: Table,
+    text: Words,
+    values: dict[str, Any],
+    wanted: str,
+    gap: Any = math.nan,
 ) -> np.ndarray:
-    """Each row's value, from each word's. None is an error, unless no row holds that word."""
-    if None in values:
-        present = text.counts()
-        for word, value in zip(text.words, values, strict=True):
-            if value is None and word in present:
-                like = column.kind == "number" and any(map(str.isdigit, word))
-                raise InputError(
-                    f"{table.place(column.input_name, word)}: {excerpt(word)} is not {wanted}"
-                    f"{' written like the others' * like}; {how_to_correct(word)}"
-                )
-        values = [unused if value is None else value for value in values]
-    return np.array(values, np.float64)[text.codes]
+    """Each row's value, from those of the words that are no gaps. None is an error."""
+    for word, value in values.items():
+        if value is None:
+            like = column.kind == "number" and any(map(str.isdigit, word))
+            raise InputError(
+                f"{table.place(column.input_name, word)}: {excerpt(word)} is not {wanted}"
+                f"{' written like the others' * like}; {how_to_correct(word)}"
+            )
+    return np.array([values.get(word, gap) for word in text.words], np.float64)[text.codes]
 
 
 def how_to_correct(word: str) -> str:
@@ -204,3 +153,40 @@ def how_to_correct(word: str) -> str:
         f"correct it, leave the cell empty, or give --missing {excerpt(word)} "
         "(in Python, an option of read_table)"
     )
+
+
+def read_positions(column: Readable, table: Table) -> np.ndarray:
+    """Each row's position among the categories or the levels, or MISSING, or UNSEEN."""
+    text, known, gaps = as_words(table.cells(column.name)), column.positions, set(column.gap_words)
+    found = [known.get(word, MISSING if word in gaps else UNSEEN) for word in text.words]
+    if UNSEEN not in found:
+        return np.array(found, np.int32).take(text.codes)
+    names = [word for word in known if isinstance(word, str)]
+    by_meaning, by_letters, by_accents = (
+        _lookup(names, key) for key in (meaning, folded, partial(unicodedata.normalize, "NFC"))
+    )
+    # A text file has no types, but a program that read such a column saves 250.10 as 250.1.
+    retyped = all(parse_number(name) is not None or name.lower() in BOOLEANS for name in names)
+    for at in np.intersect1d(np.flatnonzero(np.equal(found, UNSEEN)), text.codes).tolist():
+        word = text.words[at]
+        typed = as_typed(word) if table.lines is not None and type(word) is not Typed else None
+        if isinstance(word, Typed) or (typed and (retyped or "." not in word)):
+            name = by_meaning(typed or word)
+        else:
+            name = by_accents(word) or by_letters(word)
+            # An export lists the spellings that it knows, and must not differ from the model.
+            if name and word not in spellings(name) and not QUIET.get():
+                raise InputError(
+                    f"{table.place(column.name, word)}: {excerpt(word)} differs from "
+                    f"{excerpt(name)} only in the case of some letters; spell it as the model does"
+                )
+        found[at] = known.get(typed if typed in known else name, UNSEEN)  # type: ignore[arg-type]
+    return np.array(found, np.int32).take(text.codes)
+
+
+def _lookup(words: Sequence[str], key: Callable[[str], Any]) -> Callable[[str], str | None]:
+    """The only word with the same key."""
+    only: dict[Any, str | None] = {}
+    for word in words:
+        only[key(word)] = None if key(word) in only else word
+    return lambda word: only.get(key(word))

@@ -23,7 +23,6 @@ _TOKEN = re.compile(
 )
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[0-7]{1,3}|.)")
 _ESCAPED = {"t": "\t", "n": "\n", "r": "\r", "b": "\b", "f": "\f"}
-_WEIGHTS = "it holds the rows' weights; give it as --weights to use them"
 
 
 class _Attribute(NamedTuple):
@@ -58,7 +57,7 @@ class _Column:
 
 
 def arff(lines: Iterator[str], source: str) -> Table:
-    """Rows' weights, as in `1,a,{5}`, are a further column that training leaves out."""
+    """Rows' weights, as in `1,a,{5}`, are a further column."""
     columns, weights = list[_Column](), _Column(_Attribute("weight", _number, "1"))
     row_lines, in_data, weighted, empty, implied = array("q"), False, False, 0, 0
     for line, text in enumerate(lines, 1):
@@ -87,13 +86,13 @@ def arff(lines: Iterator[str], source: str) -> Table:
             raise InputError(f"{source}, line {line}: not valid ARFF ({error})") from None
     if not in_data:
         raise InputError(f"{source} is not valid ARFF: it has no @data line")
-    names, unused = [column.attribute.name for column in columns], {}
+    names, name = [column.attribute.name for column in columns], ""
     if weighted:
-        names.append(next(name for n in count() if (name := "weight" + "_" * n) not in names))
-        columns, unused = [*columns, weights], {names[-1]: _WEIGHTS}
+        name = next(name for n in count() if (name := "weight" + "_" * n) not in names)
+        names, columns = [*names, name], [*columns, weights]
     fetch = cache(lambda position: columns[position].cells(len(row_lines)))
     return Table(
-        source, clean_names(names), len(row_lines), fetch, np.asarray(row_lines), unused=unused
+        source, clean_names(names), len(row_lines), fetch, np.asarray(row_lines), weights=name
     )
 
 

@@ -1,147 +1,113 @@
-"""Blocks of a CSV file, split by Arrow. Only those that Python's reader would split alike."""
+"""The body of a CSV file, split by Arrow."""
 
-import codecs
 import csv
-from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
-from ..cells.arrow_words import ArrowWords, compute, indices_of, rows_where, strings_of
-from ..layout.rows import Record
+from ..cells.arrow_words import ArrowWords, array_of, rows_where, strings_of
+from ..layout.rows import Record, Rows, is_lone
 
-_QUOTE, _SPACE, _LF, _CR = b'" \n\r'
 # What `str.strip` takes away. Arrow's idea of white space is not quite the same.
-_WHITE = pa.compute.TrimOptions("".join(filter(str.isspace, map(chr, range(0x3001)))))
+_WHITE = "".join(filter(str.isspace, map(chr, range(0x3001))))
 
 
-@dataclass(frozen=True)
-class ArrowRows:
-    """One row to a line.
+class ArrowRows(Rows):
+    """Rows that stay in Arrow's memory."""
 
-    Attributes:
-        padded: Spaces at the start of a cell stood outside quotes, so they are no part of it.
-    """
+    def __init__(self, table: pa.Table, lines: np.ndarray) -> None:
+        self._table, self._lines = table, lines
 
-    batch: pa.RecordBatch
-    line_numbers: np.ndarray
-    padded: bool
+    def _joined(self, parts: list[Rows]) -> Rows:
+        names = self._table.column_names
+        tables = [
+            part._table
+            if isinstance(part, ArrowRows)
+            else pa.Table.from_arrays([strings_of(part.texts(int(at))) for at in names], names)
+            for part in parts
+        ]
+        return ArrowRows(pa.concat_tables(tables), np.concatenate([p.lines() for p in parts]))
 
     def __len__(self) -> int:
-        return self.batch.num_rows
+        return len(self._lines)
 
-    def __getitem__(self, rows: slice) -> "ArrowRows":
-        return replace(self, batch=self.batch[rows], line_numbers=self.line_numbers[rows])
+    def __getitem__(self, rows: slice) -> Rows:
+        return ArrowRows(self._table[rows], self._lines[rows])
 
-    def take(self, rows: np.ndarray) -> "ArrowRows":
-        batch = compute("take", self.batch, indices_of(rows))
-        return replace(self, batch=batch, line_numbers=self.line_numbers[rows])
+    def take(self, rows: np.ndarray) -> Rows:
+        return ArrowRows(self._table.take(array_of(rows)), self._lines[rows])
 
     def lines(self) -> np.ndarray:
-        return self.line_numbers
+        return self._lines
 
     def records(self) -> list[Record]:
-        rows = zip(*map(self.texts, range(self.batch.num_columns)), strict=True)
-        return list(zip(self.line_numbers.tolist(), map(list, rows), strict=True))
-
-    def matches(self, at: int, pattern: str, words: str) -> np.ndarray:
-        column = self.batch.column(at)
-        _, offsets, data = column.buffers()
-        ends = np.frombuffer(offsets, np.int64)[[column.offset, column.offset + len(column)]]
-        text = np.frombuffer(data or b"", np.uint8)[ends[0] : ends[1]]
-        as_one_cell = pa.Array.from_buffers(column.type, 1, [None, pa.py_buffer(ends), data])
-        # Digits and signs come before the letters, so most columns need no search.
-        if text.max(initial=0) < ord("A") or not _search(as_one_cell, words).size:
-            return np.zeros(0, np.intp)
-        return _search(column, pattern)
+        rows = zip(*map(self.texts, range(self._table.num_columns)), strict=True)
+        return list(zip(self._lines.tolist(), map(list, rows), strict=True))
 
     def texts(self, at: int) -> list[str]:
-        texts = self.batch.column(at).to_pylist()
-        return [text.lstrip(" ") for text in texts] if self.padded else texts
+        return self._table[at].to_pylist()
 
     def words(self, at: int) -> ArrowWords:
-        return ArrowWords([self.batch.column(at)])
+        return ArrowWords(self._table[at])
 
-    def has_row_like(self, cells: dict[int, str]) -> bool:
+    def matches(self, at: int, pattern: str, words: str) -> np.ndarray:
+        column = pa.concat_arrays(self._table[at].chunks or [strings_of([])])
+        data = column.buffers()[2]
+        # Digits and signs come before the letters, so most columns need no search.
+        if np.frombuffer(data, np.uint8).max(initial=0) >= ord("A"):
+            as_one_cell = strings_of([data.to_pybytes().decode()])
+            if pc.match_substring_regex(as_one_cell, words, ignore_case=True)[0].as_py():
+                return rows_where(pc.match_substring_regex(column, pattern, ignore_case=True))
+        return np.zeros(0, np.intp)
+
+    def is_sound(self) -> bool:
+        """Whether no cell may be too long, and the last one's quote is closed."""
+        longest = max(pc.max(pc.binary_length(column)).as_py() for column in self._table.columns)
+        last = self._table.columns[-1][-1].as_py()
+        return longest <= csv.field_size_limit() and not last.endswith(("\r", "\n"))
+
+    def are_ordinary(self, top: list[str]) -> bool:
+        if self._table.num_columns != len(top) or is_lone(self[-1:].records()[0][1]):
+            return False
+        blank, header = dict.fromkeys(range(len(top)), ""), dict(enumerate(top[1:], 1))
+        return not self._has_row_like(blank) and not (header and self._has_row_like(header))
+
+    def _has_row_like(self, cells: dict[int, str]) -> bool:
         """Whether a row has all these cells, but for padding."""
         rows = None
         for at, cell in cells.items():
-            column = self.batch.column(at)
-            column = column if rows is None else compute("take", column, indices_of(rows))
-            stripped = compute("utf8_trim", column, options=_WHITE)
-            found = rows_where(compute("equal", stripped, strings_of([cell.strip()])[0]))
-            if not (rows := found if rows is None else rows[found]).size:
+            column = self._table[at] if rows is None else self._table[at].take(array_of(rows))
+            equal = pc.equal(pc.utf8_trim(column, _WHITE), strings_of([cell.strip()])[0])
+            rows = rows_where(equal) if rows is None else rows[rows_where(equal)]
+            if not rows.size:
                 return False
         return True
 
 
-def _search(column: pa.Array, pattern: str) -> np.ndarray:
-    options = pa.compute.MatchSubstringOptions(pattern, ignore_case=True)
-    return rows_where(compute("match_substring_regex", column, options=options))
+def split(text: str, separator: str, width: int, first_line: int) -> tuple[ArrowRows, set[int]]:
+    """The records of this width, numbered as if each took a line, and the numbers of the others
+    among the records that are not empty."""
+    ragged, names = set[int](), list(map(str, range(width)))
 
+    def skip(row: Any) -> str:
+        ragged.add(row.number)
+        return "skip"
 
-def split(data: bytes, separator: str, width: int, first_line: int) -> ArrowRows | None:
-    """None unless every line is a plain record of this width."""
-    data = data if data.endswith(b"\n") else data + b"\n"
-    if b"\0" in data or b"\x1a" in data or data.startswith(codecs.BOM_UTF8) or not _is_utf8(data):
-        return None
-    codes = np.frombuffer(data, np.uint8)
-    ends = np.flatnonzero(codes == _LF)
-    if np.diff(ends, prepend=-1).max() > csv.field_size_limit():
-        return None
-    if b"\r" in data and np.count_nonzero(codes == _CR) != np.sum(codes[ends - 1] == _CR):
-        return None
-    padded = b" " in data
-    if b'"' in data:
-        if (openers := _openers(codes, ord(separator))) is None:
-            return None
-        if padded and np.any(codes[openers + 1] == _SPACE):
-            # Arrow does not tell which of its cells were quoted.
-            before = codes[np.flatnonzero(codes == _SPACE) - 1]
-            if np.isin(before, (ord(separator), _LF)).any():
-                return None
-            padded = False
-    try:
-        table = _parsed(data, separator, width)
-    except pa.ArrowInvalid:
-        return None
-    # An empty line, or a line break in quotes, makes fewer rows than lines.
-    if table.num_rows != len(ends):
-        return None
-    lines = np.arange(first_line, first_line + len(ends))
-    return ArrowRows(table.combine_chunks().to_batches()[0], lines, padded)
-
-
-def _is_utf8(data: bytes) -> bool:
-    try:
-        return data.isascii() or bool(data.decode())
-    except UnicodeError:
-        return False
-
-
-def _openers(codes: np.ndarray, separator: int) -> np.ndarray | None:
-    """Where quoted cells start, or None if a quote neither encloses a whole cell nor is doubled."""
-    quotes = np.flatnonzero(codes == _QUOTE)
-    if len(quotes) % 2:
-        return None
-    edge = np.isin(np.arange(256), (separator, _LF, _CR, _QUOTE))
-    # Before the first byte comes the last, which ends a line.
-    before, after = codes[quotes[::2] - 1], codes[quotes[1::2] + 1]
-    return quotes[::2][before != _QUOTE] if edge[before].all() and edge[after].all() else None
-
-
-def _parsed(data: bytes, separator: str, width: int) -> pa.Table:
+    data = f"\n{text}".encode()  # at the very start, Arrow would drop a byte order mark
     # A copy: one of Arrow's threads may be the last to hold it, and freeing a Python object from
     # there aborts an interpreter that is shutting down.
     buffer = pa.allocate_buffer(len(data))
     memoryview(buffer).cast("B")[:] = data
-    names = list(map(str, range(width)))
-    return pa.csv.read_csv(
+    table = pa.csv.read_csv(
         pa.BufferReader(buffer),
         pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
-        pa.csv.ParseOptions(delimiter=separator, quote_char='"' if b'"' in data else False),
-        pa.csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False
-        ),
+        pa.csv.ParseOptions(delimiter=separator, newlines_in_values=True, invalid_row_handler=skip),
+        pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
     )
+    # Spaces before a cell are no part of it, unless they may have stood in quotes.
+    if b" " in data and (f"{separator} " in text or b"\n " in data) and '" ' not in text:
+        table = pa.Table.from_arrays([pc.ascii_ltrim(each, " ") for each in table.columns], names)
+    return ArrowRows(table, first_line + np.arange(len(table))), ragged

@@ -1,47 +1,30 @@
-"""Parquet, and what the formats whose cells have types of their own share."""
+"""Parquet."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import IO, Any
 
-from ..._errors import InputError, excerpt, listing, note
-from ..._optional import optional
-from ..cells import Cells, Table, as_words
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ..._errors import listing, note
+from ..cells import Table, as_words
+from ..cells.arrow_series import columns_of
 from ..cells.series import as_cells
 from ..cells.table import clean_names
 from ..layout import Expected
 from ..layout.row_names import REASON, are_row_names
 from ..limits import MOST_IMPLIED_CELLS, check_columns, check_expansion
-
-
-@contextmanager
-def library_errors(source: str, kind: str) -> Iterator[None]:
-    """Libraries raise many kinds of error for a damaged file."""
-    try:
-        yield
-    except (InputError, Warning):
-        raise
-    except Exception as error:
-        raise InputError(f"{source} is not valid {kind}: {excerpt(str(error))}") from None
-
-
-def of_columns(
-    source: str, names: Sequence[str], n_rows: int, cells: Callable[[str], Cells]
-) -> Table:
-    return Table(source, clean_names(names), n_rows, cache(lambda at: cells(names[at])))
+from .sources import library_errors
 
 
 def parquet(file: IO[bytes], source: str, expect: Expected, cells: int | None) -> Iterator[Table]:
-    arrow, library = (optional(name, "reading Parquet") for name in ("pyarrow", "pyarrow.parquet"))
-    from ..cells.arrow_series import columns_of
-
-    with library_errors(source, "Parquet"):
+    with library_errors(source, "not valid Parquet"):
         packed = file.seek(0, os.SEEK_END)
         # Without pre-buffering, so that memory does not grow with the file. Nanoseconds, the
         # default for Spark's and Hive's timestamps, wrap around outside 1677 to 2262.
-        reader = library.ParquetFile(
+        reader = pq.ParquetFile(
             file, pre_buffer=False, buffer_size=2**20, coerce_int96_timestamp_unit="us"
         )
         _check_size(reader.metadata, source, packed)
@@ -55,7 +38,7 @@ def parquet(file: IO[bytes], source: str, expect: Expected, cells: int | None) -
             parts: Iterable[Any] = [reader.read()]
         else:
             batches = reader.iter_batches(max(1, cells // max(1, len(columns))), use_threads=False)
-            parts = (arrow.Table.from_batches([batch]) for batch in batches)
+            parts = (pa.Table.from_batches([batch]) for batch in batches)
         for part in parts:
             if unused is None:
                 unused = {

@@ -1,73 +1,105 @@
 """The records of an xlsx workbook."""
 
-import warnings
-from collections import defaultdict
+import re
+import zipfile
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import closing
+from functools import partial
 from itertools import chain, islice
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from ..._errors import InputError, excerpt, listing, note, suggestion
 from ..._optional import optional
 from ..cells.values import word_of
 from ..layout.header import HEAD, Expected
-from ..layout.rows import Record, filled
-from ..limits import check_cell
-from .parquet import library_errors
-from .sheet_survey import Merge, survey
+from ..layout.rows import Record, extent, filled
+from ..limits import check_cell, check_implied_cells
+from .sources import library_errors
+
+# A formula and its saved value, which is None if there is none. An empty text is a value.
+_FORMULA = re.compile(rb'<c\b(?![^>]*"str")[^>]*><f\b[^<]*(?:</f>)?(?:<v>([^<]+))?')
+
+
+class Merge(NamedTuple):
+    """Rows count from 1 and columns from 0, and both ends are inside."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
 
 
 def workbook(file: IO[bytes], source: str, sheet: str | None, expect: Expected) -> Iterator[Record]:
     """The named sheet, or else the first that has the most of the expected names."""
-    openpyxl = optional("openpyxl", "reading a workbook")
-    with library_errors(source, "xlsx"):
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-        with closing(book):
-            page = _sheet({page.title: page for page in book.worksheets}, sheet, source, expect)
-            with page._get_source() as xml:
-                found = survey(xml, source)
-            if found.unsaved:
-                note(
-                    f"{source}: {found.unsaved:,} formula(s) have no saved value, or only a 0 in "
-                    f"its place, the first in row {found.first_unsaved}, and are read as missing "
-                    "or 0; open the workbook in a spreadsheet and save it again"
-                )
-            records = _records(page, found.last_row, found.last_column)
-            for line, row in _unmerged(records, found.merges, source) if found.merges else records:
-                check_cell(source, line, max(map(len, row), default=0))
-                yield line, row
+    calamine = optional("python_calamine", "reading a workbook")
+    with library_errors(source, "not valid xlsx"):
+        with zipfile.ZipFile(file) as archive:
+            for name in filter(re.compile(r"worksheets/[^/]*xml$").search, archive.namelist()):
+                with archive.open(name) as xml:
+                    _note_unsaved(xml, source)
+        file.seek(0)
+        book = calamine.load_workbook(file)
+        visible = {
+            each.name: each.visible == calamine.SheetVisibleEnum.Visible
+            for each in book.sheets_metadata
+            if each.typ == calamine.SheetTypeEnum.WorkSheet
+        }
+        load = partial(book.get_sheet_by_name, load_merged_cells=True)
+        page = load(_sheet(load, visible, sheet, source, expect))
+        bottom, right = page.end or (0, 0)
+        merges = [
+            Merge(top + 1, left, min(end[0], bottom) + 1, min(end[1], right))
+            for (top, left), end in page.merged_cell_ranges
+            if top <= bottom and left <= right
+        ]
+        areas = ((m.bottom - m.top + 1) * (m.right - m.left + 1) for m in merges)
+        check_implied_cells(source, sum(areas))
+        for line, row in _unmerged(_records(page), merges, source) if merges else _records(page):
+            check_cell(source, line, max(map(len, row), default=0))
+            yield line, row
 
 
-def _sheet(pages: dict[str, Any], name: str | None, source: str, expect: Expected) -> Any:
-    if name is not None:
-        if name not in pages:
-            raise InputError(f"{source} has no sheet {excerpt(name)}; {suggestion(name, pages)}")
-        return pages[name]
-    if len(pages) == 1:
-        return next(iter(pages.values()))
-    heads = {name: [row for _, row in islice(_records(page), HEAD)] for name, page in pages.items()}
-    used = [name for name, head in heads.items() if any(map(filled, head))] or [*pages]
+def _note_unsaved(xml: IO[bytes], source: str) -> None:
+    """The library reads a formula that has no saved value as an empty cell."""
+    values, rest = Counter[bytes](), b""
+    while block := xml.read(2**20):
+        text, _, rest = (rest[-(2**20) :] + block).rpartition(b"</c>")
+        found = _FORMULA.findall(text) if b"<f" in text else []
+        values.update(value if value in (b"", b"0") else b"other" for value in found)
+    # XlsxWriter, and pandas through it, saves 0 for every formula.
+    if unsaved := values[b"0"] if values.total() == values[b"0"] > 1 else values[b""]:
+        note(
+            f"{source}: {unsaved:,} formula(s) have no saved value, or only a 0 in its place, and "
+            "are read as missing or 0; open the workbook in a spreadsheet and save it again"
+        )
+
+
+def _sheet(
+    load: Any, visible: dict[str, bool], name: str | None, source: str, expect: Expected
+) -> str:
+    if name is not None and name not in visible:
+        raise InputError(f"{source} has no sheet {excerpt(name)}; {suggestion(name, visible)}")
+    if name is not None or len(visible) == 1:
+        return name or next(iter(visible))
+    heads = {name: [row for _, row in islice(_records(load(name)), HEAD)] for name in visible}
+    used = [name for name, head in heads.items() if any(map(filled, head))] or [*visible]
 
     def rank(name: str) -> tuple[int, bool, bool]:
         is_table = sum(filled(row) > 1 for row in heads[name]) > 1
         named = len(expect.all.intersection(map(str.strip, chain(*heads[name]))))
-        return named, is_table, pages[name].sheet_state == "visible"
+        return named, is_table, visible[name]
 
     name = max(used, key=rank)
     if len(used) > 1:
         note(f"{source}: read the sheet {excerpt(name)} of {listing(used)}; see --sheet")
-    return pages[name]
+    return name
 
 
-def _records(page: Any, n_rows: int | None = None, width: int | None = None) -> Iterator[Record]:
-    page.reset_dimensions()  # some programs write wrong ones
-    rows = page.iter_rows(max_row=n_rows, max_col=width, values_only=True)
-    for line, row in enumerate(rows, 1):
-        cells = ["" if value is None else word_of(value) for value in row]
-        while cells and not cells[-1]:
-            cells.pop()
-        yield line, cells
+def _records(page: Any) -> Iterator[Record]:
+    margin = [""] * page.start[1] if page.start else []
+    for line, row in enumerate(page.iter_rows() if page.start else (), 1):
+        cells = margin + list(map(word_of, row))
+        yield line, cells[: extent(cells)]
 
 
 def _unmerged(records: Iterator[Record], merges: list[Merge], source: str) -> Iterator[Record]:

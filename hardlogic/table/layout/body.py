@@ -1,22 +1,12 @@
 """The records below a header, brought to its width."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from ..._errors import InputError, note
 from ..limits import LONGEST_LINE, check_empty_lines, check_implied_cells
-from .rows import Record, Rows, extent, filled
-
-# A reader's offer to take many lines at once. Given the first row and whether it is a header, it
-# returns their rows, if all have that width, none is empty or repeats the header, and the last
-# could be no title. Otherwise, or if it is not called, the same lines follow as records.
-Offer = Callable[[list[str], bool], Rows | None]
+from .rows import Record, Rows, extent, filled, is_lone
 
 _LONGEST_TITLE, _LONGEST_FOOTER = 5, 1000
-
-
-def is_lone(row: Sequence[str]) -> bool:
-    """Whether one of many cells is filled, as in a title."""
-    return len(row) > 2 and not (row[0].strip() and row[1].strip()) and filled(row) == 1
 
 
 class Body:
@@ -49,7 +39,7 @@ class Body:
             "or an unquoted separator, or remove the line if it is not data"
         )
 
-    def read(self, records: Iterable[Record | Offer]) -> Iterator[Record | Rows]:
+    def read(self, records: Iterable[Record | Rows]) -> Iterator[Record | Rows]:
         try:
             yield from self._rows(records)
         except InputError:
@@ -57,16 +47,15 @@ class Body:
                 raise self.refusal(self.rest[0]) from None
             raise
 
-    def _rows(self, records: Iterable[Record | Offer]) -> Iterator[Record | Rows]:
+    def _rows(self, records: Iterable[Record | Rows]) -> Iterator[Record | Rows]:
         source, top, rest, width = self.source, self.top, self.rest, len(self.top)
         # Empty records, and a few that may be the title of a second table.
         held: list[Record | range] = []
         skipped = repeats = titles = rest_size = 0
-        for record in records:
+        for record in self._singly(records):
             if not isinstance(record, tuple):
-                if not rest and (rows := record(top, self.titled)) is not None:
-                    yield from self._released(held)
-                    yield rows
+                yield from self._released(held)
+                yield record
                 continue
             line, row = record
             if not any(map(str.strip, row)):
@@ -80,7 +69,7 @@ class Body:
             elif (
                 self.titled
                 and len(row) > 1 < width
-                and row[1] == top[1]
+                and row[1].strip() == top[1].strip()
                 and self._is_header(row)
                 and all(filled(cells) == 1 for _, cells in rest)
             ):
@@ -111,11 +100,19 @@ class Body:
             above = f", and {titles:,} title line(s) above them" * bool(titles)
             note(f"{source}: left out {repeats:,} repeat(s) of the header{above}")
 
+    def _singly(self, records: Iterable[Record | Rows]) -> Iterator[Record | Rows]:
+        """Rows stay together if none of them needs a look."""
+        for each in records:
+            if isinstance(each, tuple) or (not self.rest and each.are_ordinary(self.top)):
+                yield each
+            else:
+                yield from each.records()
+
     def _is_header(self, row: list[str]) -> bool:
         if len(row) != len(self.top) and not self.fits(row):
             return False
-        first, *others = self.padded(row)
-        return others == self.top[1:] and first.lstrip("\ufeff") == self.top[0]
+        cells = [cell.lstrip("\ufeff").strip() for cell in self.padded(row)]
+        return cells == list(map(str.strip, self.top))
 
     def _released(self, held: list[Record | range]) -> Iterator[Record]:
         for each in held:

@@ -58,8 +58,13 @@ def _could_be_data(row: list[str], profile: list[Usual]) -> bool:
     pairs = [(cell.strip(), usual) for cell, usual in zip(row, profile, strict=False)]
     if len(profile) == 1:
         return not (profile[0].is_numeric and is_word(pairs[0][0]))
-    if filled(row) == 1 or _is_keyed(row) or (filled(row) == 2 and _KEY.fullmatch(pairs[0][0])):
+    if filled(row) == 1 or (filled(row) == 2 and _KEY.fullmatch(pairs[0][0])):
         return False
+    # A name such as "Page" does not make a note of a row whose other cell suits its column.
+    if _is_keyed(row):
+        cell, usual = pairs[1]
+        suits = cell in usual.cells or (usual.is_numeric and looks_like_number(cell))
+        return suits and not (profile[0].is_numeric and is_word(pairs[0][0]))
     return not any(is_word(cell) and usual.is_numeric for cell, usual in pairs)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 from statistics import median_high
 from typing import NamedTuple
 
@@ -13,10 +13,10 @@ from ..cells.numbers import looks_like_number
 from ..cells.table import clean_names
 from ..columns import Column
 from ..limits import check_columns, check_empty_lines
-from .body import Body, Offer
+from .body import Body
 from .margins import data_rows
 from .row_names import lacks_first_name, name_row_names
-from .rows import Batch, Record, extent, filled, has_values, parts_of, table_of
+from .rows import Record, Rows, extent, filled, parts_of, table_of
 
 # The header is sought among this many records.
 HEAD = 100
@@ -46,13 +46,13 @@ class Expected(NamedTuple):
 
 
 def tables_of(
-    records: Iterator[Record | Offer],
+    records: Iterator[Record | Rows],
     source: str,
     *,
     header: int | None,
     expect: Expected,
     cells: int | None,
-    doubt_points: bool = False,
+    separator: str = "",
     ragged: bool = False,
     all_rows: bool = False,
 ) -> Iterator[Table]:
@@ -60,11 +60,11 @@ def tables_of(
 
     Args:
         header: The header's line, 0 for none, or None to find it.
-        doubt_points: The separator is one that goes with decimal commas.
         ragged: Short records are padded, as a workbook leaves out empty cells.
         all_rows: Units, totals and a footer are rows too.
     """
-    head = list(islice(_from_first_filled(records, source, header or 0), HEAD))
+    head = _from_first_filled(records, source, header or 0)
+    head, records = head[:HEAD], chain(head[HEAD:], records)
     if not head:
         raise InputError(f"{source} is empty; it needs a header row and rows of data")
     start, titled = _start(head, expect) if header is None else (0, header > 0)
@@ -87,30 +87,33 @@ def tables_of(
             kept = [
                 at
                 for at, name in enumerate(top)
-                if name.strip() or at in inside or has_values(part, at)
+                if name.strip() or at in inside or filled(part.texts(at))
             ]
             if titled:
-                given, unused = name_row_names([top[at] for at in kept], kept, Batch(part))
+                given, unused = name_row_names([top[at] for at in kept], kept, part)
                 names = clean_names(given)
             else:
                 names, unused = _numbered(len(kept), source, expect), {}
-        yield replace(table_of(source, names, kept, part, doubt_points), unused=unused or None)
+        yield replace(table_of(source, names, kept, part, separator), unused=unused or None)
     if body.n_empty and not ragged:
         note(f"{source}: left out {body.n_empty:,} empty row(s) at the end")
 
 
 def _from_first_filled(
-    records: Iterator[Record | Offer], source: str, first_line: int
-) -> Iterator[Record]:
-    started = False
-    for record in records:
-        if isinstance(record, tuple):
-            line, row = record
+    records: Iterator[Record | Rows], source: str, first_line: int
+) -> list[Record]:
+    """At least `HEAD` records, if there are so many."""
+    head: list[Record] = []
+    for each in records:
+        for line, row in [each] if isinstance(each, tuple) else each.records():
             check_columns(source, len(row) * (line >= first_line))
-            if started := started or (line >= first_line and any(map(str.strip, row))):
-                yield record
+            if head or (line >= first_line and any(map(str.strip, row))):
+                head.append((line, row))
             else:
                 check_empty_lines(source, line, line)
+        if len(head) >= HEAD:
+            break
+    return head
 
 
 def _start(head: list[Record], expect: Expected) -> tuple[int, bool]:

@@ -1,18 +1,17 @@
 """The lines about a table's rows that are no data: units above, totals among, a footer below."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence, Set
-from itertools import chain
+from collections.abc import Iterable, Iterator, Set
 
 import numpy as np
 
 from ..._errors import excerpt, note
 from ..cells import is_gap
 from ..cells.numbers import looks_like_number
-from .body import Body, Offer
+from .body import Body
 from .footers import footer_start
-from .rows import Batch, Record, Rows, filled, parts_of
-from .totals import Totals
+from .rows import Record, Rows, filled, parts_of
+from .totals import KEEP, Totals
 from .usual import profile_of
 
 # Rows are judged in batches of their own, so that the reader and the chunks make no difference.
@@ -28,43 +27,44 @@ _RULE = re.compile(r":?[-=\u2013\u2014]+:?")
 
 
 def data_rows(
-    body: Body, records: Iterable[Record | Offer], categories: Set[str], keep: bool
+    body: Body, records: Iterable[Record | Rows], categories: Set[str], keep: bool
 ) -> Iterator[Rows]:
     """With `keep`, no line is left out. `categories` are known to be data."""
     source, width = body.source, len(body.top)
-    totals, left_out = Totals(width, categories), _LeftOut()
+    totals, left_out, n_totals = Totals(source, width, categories), list[Record](), 0
     size = max(_LEAST_ROWS, min(_BATCH_ROWS, _BATCH_CELLS // width))
     for index, (batch, last) in enumerate(_batches(body.read(records), size)):
         if not index and body.titled and not keep and (units := _unit_rows(batch)):
-            _note(source, "a row of units", _LeftOut().add(batch[:units].records()))
+            _note(source, "a row of units", batch[:units].records(), units)
             batch = batch[units:]
         footer: list[Record] = []
         if last:
             batch, footer = _without_footer(batch, body, keep)
         if not keep and (found := totals.find(batch, last)).size:
-            left_out.add(batch.take(found).records())
+            left_out += batch.take(found[: 8 - len(left_out)]).records()
+            n_totals += len(found)
             batch = batch.take(np.delete(np.arange(len(batch)), found))
-        yield from (_trimmed(batch) if last else batch).pieces
-    if left_out.count:
-        _note(source, f"{left_out.count:,} row(s) of totals", left_out)
+        yield _trimmed(batch) if last else batch
+    if n_totals:
+        _note(source, f"{n_totals:,} row(s) of totals", left_out, n_totals)
     if footer:
-        _note(source, f"a footer of {len(footer):,} line(s)", _LeftOut().add(footer))
+        _note(source, f"a footer of {len(footer):,} line(s)", footer[:8], len(footer))
 
 
-def _batches(rows: Iterable[Record | Rows], size: int) -> Iterator[tuple[Batch, bool]]:
+def _batches(rows: Iterable[Record | Rows], size: int) -> Iterator[tuple[Rows, bool]]:
     """Each, and whether it is the last. A short one at the end joins the one before."""
-    batches = map(Batch, parts_of(rows, size))
+    batches = parts_of(rows, size)
     held = next(batches)
     for batch in batches:
         if len(batch) < size:
-            held = Batch([*held.pieces, *batch.pieces])
+            held = Rows.joined([held, batch])
         else:
             yield held, False
             held = batch
     yield held, True
 
 
-def _unit_rows(batch: Batch) -> int:
+def _unit_rows(batch: Rows) -> int:
     """How many of the first rows describe the columns."""
     rows = [row for _, row in batch[:_SAMPLE].records()]
     return next(
@@ -89,7 +89,7 @@ def _are_units(row: list[str], below: list[list[str]]) -> bool:
     return bool(over_numbers) and all(_RULE.fullmatch(cell.strip() or "-") for cell in row)
 
 
-def _without_footer(batch: Batch, body: Body, keep: bool) -> tuple[Batch, list[Record]]:
+def _without_footer(batch: Rows, body: Body, keep: bool) -> tuple[Rows, list[Record]]:
     first = max(0, len(batch) - _LAST_ROWS)
     last = batch[first:].records()
     records = [*last, *body.rest]
@@ -101,33 +101,22 @@ def _without_footer(batch: Batch, body: Body, keep: bool) -> tuple[Batch, list[R
     for record in body.rest:
         if filled(body.padded(record[1])) < filled(record[1]):
             raise body.refusal(record)
-    padded = ((line, body.padded(row)) for line, row in body.rest)
-    return Batch(list(chain(batch.pieces, *parts_of(padded, None)))), []
+    padded = Rows([(line, body.padded(row)) for line, row in body.rest])
+    return Rows.joined([batch, padded]), []
 
 
-def _trimmed(batch: Batch) -> Batch:
+def _trimmed(batch: Rows) -> Rows:
     """Without the empty rows that stood before a total or a footer."""
     last = batch[max(0, len(batch) - _LAST_ROWS) :].records()
     empty = next((at for at, (_, row) in enumerate(reversed(last)) if filled(row)), len(last))
     return batch[: len(batch) - empty]
 
 
-class _LeftOut:
-    """How many lines, and the first few."""
-
-    def __init__(self) -> None:
-        self.count, self.first = 0, list[Record]()
-
-    def add(self, records: Sequence[Record]) -> "_LeftOut":
-        self.count, self.first = self.count + len(records), [*self.first, *records[:8]][:8]
-        return self
-
-
-def _note(source: str, what: str, lines: _LeftOut) -> None:
-    numbers = ", ".join(str(line) for line, _ in lines.first)
-    more = f" and {lines.count - len(lines.first):,} more" * (lines.count > len(lines.first))
-    sample = ", ".join(filter(None, map(str.strip, lines.first[0][1])))
+def _note(source: str, what: str, first: list[Record], count: int) -> None:
+    numbers = ", ".join(str(line) for line, _ in first)
+    more = f" and {count - len(first):,} more" if count > len(first) else ""
+    sample = ", ".join(filter(None, map(str.strip, first[0][1])))
     note(
-        f"{source}: left out {what}, on line{'s' * (lines.count > 1)} {numbers}{more} "
-        f"({excerpt(sample)}); --all-rows (in Python, an option of read_table) keeps such lines"
+        f"{source}: left out {what}, on line{'s' * (count > 1)} {numbers}{more} "
+        f"({excerpt(sample)}); {KEEP}"
     )

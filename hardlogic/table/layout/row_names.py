@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import count, pairwise
 
 from ..cells.numbers import looks_like_number
-from .rows import Batch, Record, filled
+from .rows import Record, Rows, filled
 
 REASON = "it holds row names or an index; a --type (in Python, column_types) keeps it"
 # What pandas and R call a column with no name, which stays when the file is saved again.
@@ -44,7 +44,7 @@ def are_row_names(columns: Sequence[Sequence[str]]) -> bool:
 
 
 def name_row_names(
-    names: list[str], columns: list[int], rows: Batch
+    names: list[str], columns: list[int], rows: Rows
 ) -> tuple[list[str], dict[str, str]]:
     """A header with names for the leading columns that hold row names, and `Table.unused`."""
     names = [name.strip() for name in names]

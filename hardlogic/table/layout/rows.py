@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from itertools import chain, groupby
-from typing import Any, Protocol
 
 import numpy as np
 
@@ -27,41 +25,35 @@ def extent(cells: Sequence[str]) -> int:
     return max((at for at, cell in enumerate(cells, 1) if cell.strip()), default=0)
 
 
-class Rows(Protocol):
-    """Rows of one width."""
-
-    def __len__(self) -> int: ...
-
-    def __getitem__(self, rows: slice) -> "Rows": ...
-
-    def take(self, rows: np.ndarray) -> "Rows": ...
-
-    def lines(self) -> np.ndarray: ...
-
-    def records(self) -> list[Record]: ...
-
-    def matches(self, at: int, pattern: str, words: str) -> np.ndarray:
-        """The rows whose cell matches, in any case. Each such cell has one of the `words`, a
-        pattern that is quicker to rule out."""
-
-    def texts(self, at: int) -> list[str]:
-        """A column as it stands in the file."""
-
-    def words(self, at: int) -> Words: ...
+def is_lone(row: Sequence[str]) -> bool:
+    """Whether one of many cells is filled, as in a title."""
+    return len(row) > 2 and not (row[0].strip() and row[1].strip()) and filled(row) == 1
 
 
 @dataclass(frozen=True)
-class _Records:
+class Rows:
+    """Records of one width."""
+
     items: list[Record]
+
+    @staticmethod
+    def joined(parts: Iterable["Rows"]) -> "Rows":
+        """A subclass that has a part joins them all."""
+        parts = [part for part in parts if len(part)]
+        holder = next((part for part in parts if type(part) is not Rows), Rows([]))
+        return holder._joined(parts)
+
+    def _joined(self, parts: list["Rows"]) -> "Rows":
+        return Rows([record for part in parts for record in part.items])
 
     def __len__(self) -> int:
         return len(self.items)
 
-    def __getitem__(self, rows: slice) -> "_Records":
-        return _Records(self.items[rows])
+    def __getitem__(self, rows: slice) -> "Rows":
+        return Rows(self.items[rows])
 
-    def take(self, rows: np.ndarray) -> "_Records":
-        return _Records([self.items[row] for row in rows.tolist()])
+    def take(self, rows: np.ndarray) -> "Rows":
+        return Rows([self.items[row] for row in rows.tolist()])
 
     def lines(self) -> np.ndarray:
         return np.array([line for line, _ in self.items], np.intp)
@@ -69,109 +61,51 @@ class _Records:
     def records(self) -> list[Record]:
         return self.items
 
-    def matches(self, at: int, pattern: str, words: str) -> np.ndarray:
-        texts = self.texts(at)
-        if not re.search(r"[^\d\s.,+-]", "".join(texts)):
-            return np.zeros(0, np.intp)
-        found = set(filter(re.compile(pattern, re.I).fullmatch, set(texts)))
-        return np.flatnonzero([text in found for text in texts] if found else [])
-
     def texts(self, at: int) -> list[str]:
+        """A column as it stands in the file."""
         return [row[at] for _, row in self.items]
 
     def words(self, at: int) -> Words:
         return Words.of(self.texts(at))
 
-
-class Batch:
-    """Rows in pieces, which may come from different readers."""
-
-    def __init__(self, pieces: Iterable[Rows]) -> None:
-        self.pieces = [piece for piece in pieces if len(piece)]
-        self._starts = np.cumsum([0, *map(len, self.pieces)]).tolist()
-
-    def __len__(self) -> int:
-        return self._starts[-1]
-
-    def __getitem__(self, rows: slice) -> "Batch":
-        start, stop, _ = rows.indices(len(self))
-        return Batch(piece[max(0, start - at) : max(0, stop - at)] for at, piece in self._placed())
-
-    def take(self, rows: np.ndarray) -> "Batch":
-        """`rows` are in order."""
-        shares = np.split(rows, rows.searchsorted(self._starts[1:-1]))
-        return Batch(
-            p.take(mine - at) for (at, p), mine in zip(self._placed(), shares, strict=False)
-        )
-
-    def records(self) -> list[Record]:
-        return [record for piece in self.pieces for record in piece.records()]
-
     def matches(self, at: int, pattern: str, words: str) -> np.ndarray:
-        found = (piece.matches(at, pattern, words) + start for start, piece in self._placed())
-        return np.concatenate([np.zeros(0, np.intp), *found])
+        """The rows whose cell matches, in any case. Each such cell has one of the `words`, a
+        pattern that is quicker to rule out."""
+        texts = self.texts(at)
+        lettered = re.search(r"[^\d\s.,+-]", "".join(texts))
+        found = set(filter(re.compile(pattern, re.I).fullmatch, set(texts) if lettered else ()))
+        return np.flatnonzero([text in found for text in texts] if found else [])
 
-    def words(self, at: int) -> Words:
-        return _words(self.pieces, at)
+    def are_ordinary(self, top: list[str]) -> bool:
+        """Whether it is evident that all are as wide as the first row `top`, that none is empty or
+        repeats it, and that the last could be no title."""
+        return False
 
-    def _placed(self) -> Iterator[tuple[int, Rows]]:
-        return zip(self._starts, self.pieces, strict=False)
 
-
-def parts_of(body: Iterable[Record | Rows], size: int | None) -> Iterator[list[Rows]]:
+def parts_of(body: Iterable[Record | Rows], size: int | None) -> Iterator[Rows]:
     """At least one part, each of `size` rows but the last."""
-    part, count, first = list[Record | Rows](), 0, True
+    pieces, records, count, first = list[Rows](), list[Record](), 0, True
     for item in body:
         if isinstance(item, tuple):
-            part.append(item)
+            records.append(item)
             count += 1
         else:
-            while size and count + len(item) > size:
-                yield _gathered([*part, item[: size - count]])
-                item, part, count, first = item[size - count :], [], 0, False
-            part.append(item)
-            count += len(item)
-        if count == size:
-            yield _gathered(part)
-            part, count, first = [], 0, False
-    if part or first:
-        yield _gathered(part) or [_Records([])]
-
-
-def _gathered(items: list[Record | Rows]) -> list[Rows]:
-    part: list[Rows] = []
-    for kind, run in groupby(items, type):
-        alike: list[Any] = list(run)
-        if kind is _Records:
-            kind, alike = tuple, [record for rows in alike for record in rows.items]
-        part += [_Records(alike)] if kind is tuple else alike
-    return part
-
-
-def has_values(part: Sequence[Rows], at: int) -> bool:
-    return any(any(map(str.strip, rows.texts(at))) for rows in part)
-
-
-def _words(part: Sequence[Rows], at: int) -> Words:
-    columns = [rows.words(at) for rows in part]
-    return columns[0] if len(columns) == 1 else Words.joined(columns)
+            pieces, records, count = [*pieces, Rows(records), item], [], count + len(item)
+        while size and count >= size:
+            whole = Rows.joined([*pieces, Rows(records)])
+            pieces, records, count, first = [whole[size:]], [], count - size, False
+            yield whole[:size]
+    if count or first:
+        yield Rows.joined([*pieces, Rows(records)])
 
 
 def table_of(
-    source: str, names: tuple[str, ...], kept: list[int], part: Sequence[Rows], doubt_points: bool
+    source: str, names: tuple[str, ...], kept: list[int], rows: Rows, separator: str
 ) -> Table:
-    def raw(position: int) -> list[str]:
-        return list(chain.from_iterable(rows.texts(kept[position]) for rows in part))
-
     @cache
     def mark() -> str | None:
-        head, left, marks = list[Rows](), max(1, _EVIDENCE_CELLS // len(kept)), set[str]()
-        for rows in part:
-            if left:
-                head.append(rows[:left])
-                left -= len(head[-1])
-        for at in kept:
-            column = _words(head, at)
+        head, marks = rows[: max(1, _EVIDENCE_CELLS // len(kept))], set[str]()
+        for column in map(head.words, kept):
             # Plain numbers could only show a point once more.
             if "." in marks and column.numbers() is not None:
                 continue
@@ -180,8 +114,8 @@ def table_of(
             # Lists such as "1,2" in a column of text are no evidence.
             if found and (found in marks or 2 * sum(map(looks_like_number, words)) > len(words)):
                 marks.add(found)
-        return marks.pop() if len(marks) == 1 else "?" if doubt_points else None
+        return marks.pop() if len(marks) == 1 else "?" if separator == ";" else None
 
-    fetch = cache(lambda position: _words(part, kept[position]))
-    lines = np.concatenate([rows.lines() for rows in part])
-    return Table(source, names, len(lines), fetch, lines, evident_decimal=mark, raw=raw)
+    fetch = cache(lambda position: rows.words(kept[position]))
+    table = Table(source, names, len(rows), fetch, rows.lines(), evident_decimal=mark)
+    return replace(table, raw=lambda position: rows.texts(kept[position]), separator=separator)

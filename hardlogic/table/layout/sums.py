@@ -6,7 +6,7 @@ import numpy as np
 
 from ..cells import Words
 from ..cells.numbers import read_number
-from .rows import Batch
+from .rows import Rows
 
 _MOST_COLUMNS, _MOST_GROUPS = 24, 200
 # Fractions may have been rounded after they were added.
@@ -23,7 +23,7 @@ class Sums:
         to_end: They are its last.
     """
 
-    def __init__(self, rows: Batch, from_start: bool, to_end: bool) -> None:
+    def __init__(self, rows: Rows, from_start: bool, to_end: bool) -> None:
         self._rows, self._from_start, self._to_end = rows, from_start, to_end
         self._parsed: dict[int, np.ndarray] = {}
 
@@ -52,19 +52,10 @@ class Sums:
         return bool(2 * np.count_nonzero(counts > 2) > np.count_nonzero(self._stated(row)))
 
     def is_mean(self, row: int) -> bool:
-        sums = self._running[0][row]
         counts = np.sum(~np.isnan(self._values[:row][self._ordinary[:row]]), axis=0)
-        return self._mostly(row, np.isclose(self._values[row] * counts, sums, rtol=0.02, atol=0))
-
-    def is_large(self, row: int) -> bool:
-        """Whether its numbers are of a sum's size, well beyond those of every ordinary row."""
-        least, most, _ = self._bounds
-        bound = np.maximum(1.5 * np.maximum(-least, most), 0.5 * abs(self._running[0][-1]))
-        return self._ordinary.sum() >= 8 and self._mostly(row, abs(self._values[row]) > bound)
-
-    def _mostly(self, row: int, truth: np.ndarray) -> bool:
+        close = np.isclose(self._values[row] * counts, self._running[0][row], rtol=0.02, atol=0)
         stated = self._stated(row)
-        return bool(stated.any() and 2 * np.sum(truth & stated) >= stated.sum())
+        return bool(stated.any() and 2 * np.sum(close & stated) >= stated.sum())
 
     def _stated(self, row: int) -> np.ndarray:
         return np.nan_to_num(self._values[row]) != 0

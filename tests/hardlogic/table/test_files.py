@@ -135,7 +135,7 @@ def zipped(content):
     [
         (lambda: "a\n" + "x" * 200_000, "a cell is over 131,072"),
         (lambda: "a," * 100_001, "100,000 columns"),
-        (lambda: gzip.compress(b"x" * 2**20) * 1000, "over 16,777,216 characters"),
+        (lambda: b"x" * 2**25, "over 16,777,216 characters"),
         (lambda: gzip.compress((b" " * 2**16 + b"\n") * 16) * 100, "500 times its size"),
         (lambda: zipped(b"0" * 2**26), "500 times its size"),
     ],
@@ -171,7 +171,7 @@ def test_identifiers_and_constants_are_left_out(write, name, cells, kind):
 def test_a_file_may_respell_names_and_categories(write):
     model = text_model('town in {"Köln", "007"} +1', 'column town: category {"007", "Köln"}')
     with pytest.warns(DataWarning, match='"TOWN" as "town"'):
-        assert model.points(write("TOWN\nKo\u0308ln\n7\nBonn\n")).tolist() == [1, 0, 0]
+        assert model.points(write("TOWN\nKo\u0308ln\n7\nBonn\n")).tolist() == [1, 1, 0]
     assert model.points(write("town\n7\n8\n")).tolist() == [1, 0]
     assert model.points({"town": ["7"]}).tolist() == [0]
     with pytest.raises(InputError, match='no column "town"'):

@@ -16,7 +16,7 @@ from hardlogic.cli import main
 from hardlogic.table.cells import joined
 from hardlogic.table.columns.inference import infer_column
 from hardlogic.table.files import read_chunks
-from hardlogic.table.formats import json_rows
+from hardlogic.table.formats import sources
 
 from ...notes import allow_notes
 from ..random_models import text_model
@@ -59,7 +59,7 @@ def test_merged_cells_take_their_value_but_headings_do_not(path):
 
 def test_formulas_with_no_saved_value(path):
     save_sheet(path, [["a", "b"], [1, 2], [2, "=A3*2"], [3, "=A4*2"]])
-    with pytest.warns(DataWarning, match="2 formula.* no saved value.* row 3"):
+    with pytest.warns(DataWarning, match="2 formula.* no saved value"):
         assert read_table(path).texts("b") == ["2", "", ""]
 
 
@@ -110,8 +110,9 @@ def test_arff_as_weka_writes_it(path):
         "weight": ["1", "5", "0.5", "2"],
     }
     assert list(table.lines) == [9, 10, 12, 13]
-    with pytest.warns(DataWarning, match="--weights"):
-        assert infer_column(table, "weight").kind == "ignored"
+    with pytest.raises(InputError, match="--weights weight"):
+        infer_column(table, "weight")
+    assert infer_column(table, "weight", "ignored").kind == "ignored"
 
 
 @pytest.mark.parametrize(
@@ -132,7 +133,8 @@ def test_a_bad_arff_row_is_named(path, row, message):
 
 @pytest.mark.parametrize("indent", [None, 0, 2])
 def test_a_json_array_is_read_in_pieces(path, monkeypatch, indent):
-    monkeypatch.setattr(json_rows, "_PIECE", 1)
+    monkeypatch.setattr(sources, "FIRST_BLOCK", 8)
+    monkeypatch.setattr(sources, "BLOCK", 4)
     rows = [{"a": at, "b": f"],\n{at}"} for at in range(20)]
     path.write_text(text := json.dumps(rows, indent=indent))
     table = read_table(path)

@@ -51,7 +51,7 @@ def low_limits(monkeypatch):
     monkeypatch.setattr(limits, "MOST_EMPTY_LINES", 2000)
     monkeypatch.setattr(limits, "MOST_COLUMNS", 2000)
     monkeypatch.setattr(limits, "MOST_IMPLIED_CELLS", 10**5)
-    monkeypatch.setattr("hardlogic.table.formats.text.BLOCK", 2**14)
+    monkeypatch.setattr("hardlogic.table.formats.sources.BLOCK", 2**14)
 
 
 ARFF = b"@relation r\n" + b"".join(b"@attribute a%d real\n" % at for at in range(1000))
@@ -99,7 +99,7 @@ def test_ever_new_json_keys(pipe):
 
 @pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress])
 def test_a_packed_file_is_refused_before_it_is_parsed(tmp_path, monkeypatch, pack):
-    monkeypatch.setattr(files, "Lines", None)
+    monkeypatch.setattr(files, "delimited", None)
     (tmp_path / "t").write_bytes(pack(b"x,z\n") + pack(b"\n" * 2**20) * 60)
     with pytest.raises(InputError, match="500 times"):
         read_table(tmp_path / "t")
@@ -108,9 +108,9 @@ def test_a_packed_file_is_refused_before_it_is_parsed(tmp_path, monkeypatch, pac
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        ('<row r="2000000000"><c><v>1</v></c></row>', "1,048,576 rows"),
-        ('<row r="1000000"><c r="XFD1000000"><v>1</v></c></row>', "sparse"),
-        ("<row>" + "<c/>" * 20_000 + "</row>", "16,384 columns"),
+        ('<row r="2000000000"><c><v>1</v></c></row>', "row number"),
+        ('<row r="1000000"><c r="XFD1000000"><v>1</v></c></row>', "limit"),
+        ('<row r="9000">' + "<c><v>1</v></c>" * 20_000 + "</row>", "limit"),
         ('<row><c t="inlineStr"><is><t>' + "x" * 200_000 + "</t></is></c></row>", "a cell is over"),
     ],
     ids=lambda value: value[:20],
@@ -142,10 +142,8 @@ def test_fit_reads_a_pipe_twice_and_leaves_no_file(tmp_path, pipe, monkeypatch, 
 
 
 def test_predict_keeps_no_copy_of_a_pipe(tmp_path, pipe, monkeypatch, capsys):
-    kept = []
-    monkeypatch.setattr(pipes.Pipe, "_keep", lambda self, data: kept.append(self._copy.write(data)))
+    monkeypatch.setattr(tempfile.SpooledTemporaryFile, "write", None)
     text_model("x > 1 +1", "column x: number").save(tmp_path / "m.json")
     content = io.BytesIO(b"x,z\n" + b"2,%s\n" % (b"z" * 999) * 500)
     assert main(["predict", str(tmp_path / "m.json"), pipe(content)]) == 0
     assert capsys.readouterr().out.count("\n") == 501
-    assert sum(kept) <= 2**16

@@ -12,8 +12,7 @@ from hardlogic import DataWarning, InputError, load, read_table
 from hardlogic.cli import main
 from hardlogic.table.columns.inference import infer_column
 from hardlogic.table.files import read_chunks
-from hardlogic.table.formats import arrow_rows
-from hardlogic.table.formats import text as lines
+from hardlogic.table.formats import arrow_rows, sources
 from hardlogic.table.layout import margins
 
 from ...notes import allow_notes
@@ -78,7 +77,6 @@ SUMS = total(ROWS)[1:3]
         [total(ROWS, y="a")],
         [total(ROWS, y="-")],
         ["", total(ROWS), ""],
-        [["Total", 99999, 88888.5, ""]],
         [["Total", SUMS[0], "", ""]],
         [["Total", SUMS[0]]],
         [["Total", "", "", ""]],
@@ -195,8 +193,8 @@ def test_subtotals_across_batches_chunks_and_readers(write, monkeypatch, label, 
     monkeypatch.setattr(arrow_rows, "split", lambda *given: taken.append(1) or split(*given))
     monkeypatch.setattr(margins, "_BATCH_ROWS", 100)
     if arrow:
-        monkeypatch.setattr(lines, "FIRST_BLOCK", 3000)
-        monkeypatch.setattr(lines, "BLOCK", 1500)
+        monkeypatch.setattr(sources, "FIRST_BLOCK", 3000)
+        monkeypatch.setattr(sources, "BLOCK", 1500)
     rows = sales(900 if size > 1 else 300)
     whole = [HEADER, *with_subtotals(rows, size, label), total(rows), "Rows exported: 900,,,"]
     with pytest.warns(DataWarning, match="left out"):

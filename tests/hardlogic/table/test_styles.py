@@ -90,10 +90,10 @@ def test_a_point_among_semicolons_is_doubtful(tmp_path):
         infer_column(read_table(tmp_path / "t.csv"), "a")
 
 
-def test_at_prediction_a_column_is_read_as_in_training_unless_it_cannot_be():
+def test_at_prediction_a_column_is_read_as_in_training():
     german, plain = Column("a", "number", written="1.234,5"), Column("a", "number")
     assert german.read(as_table({"a": ["1.234"]})).tolist() == [1234]
-    assert german.read(as_table({"a": ["1.234", "2.5"]})).tolist() == [1.234, 2.5]
+    assert german.read(as_table({"a": ["12.34", "2.5"]})).tolist() == [12.34, 2.5]
     assert plain.read(as_table({"a": ["2,5"]})).tolist() == [2.5]
     with pytest.raises(InputError, match="--decimal"):
         plain.read(as_table({"a": ["1,234"]}))

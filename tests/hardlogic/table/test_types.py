@@ -241,7 +241,7 @@ def test_two_digit_years(name, cells, years):
     assert "two-digit years" in notes
     model = quick({name: cells * 10}, [cell == cells[0] for cell in cells] * 10).model_
     assert Model.from_text(str(model)).circuit.columns[0] == column
-    assert date_text(typed(cells, name, "date")[1][0]) > "2050"
+    assert typed(cells, name, "date")[0] == column
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ import scipy.sparse
 
 from hardlogic import DataWarning, InputError, Model, RuleClassifier, RuleRegressor
 from hardlogic.table.cells import as_words, joined
-from hardlogic.table.cells.floats import widened
+from hardlogic.table.cells.arrays import widened
 from hardlogic.table.cells.numbers import read_number
 from hardlogic.table.cells.series import as_cells
 from hardlogic.table.columns import MISSING, UNSEEN, Column
@@ -113,7 +113,7 @@ def test_a_typed_number_matches_the_one_category_that_spells_it(wrap):
 
 @pytest.mark.parametrize(
     ("cells", "expected"),
-    [(["7.0", "", "1.0"], [0, MISSING, 2]), (["true"], [7]), (["7", "V10"], [UNSEEN, UNSEEN])],
+    [(["7.0", "", "1.0"], [0, MISSING, 2]), (["true"], [7]), (["7", "250.1"], [0, 4])],
 )
 def test_a_file_matches_as_the_frame_that_pandas_makes_of_it(tmp_path, cells, expected):
     assert CODES.read(from_file(tmp_path, *cells)).tolist() == expected

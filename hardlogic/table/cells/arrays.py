@@ -7,10 +7,27 @@ from typing import Any
 import numpy as np
 
 from ..._errors import InputError
-from .floats import widened
 from .timestamps import Timestamps
 from .values import word_of
 from .words import Cells, Words, as_words, is_exact_as_float
+
+
+def widened(values: np.ndarray) -> np.ndarray:
+    """Floats as float64, so that float32 1.1 is 1.1. Other arrays stay as they are."""
+    if values.dtype.kind != "f":
+        return values
+    if values.itemsize >= 8:
+        return values.astype(np.float64, copy=False)
+    if values.itemsize < 4:
+        distinct, positions = np.unique(values, return_inverse=True)
+        return distinct.astype(str).astype(np.float64)[positions].reshape(values.shape)
+    from .arrow_words import through_text
+
+    with np.errstate(invalid="ignore"):
+        wide = values.astype(np.float64)
+        inexact = np.isfinite(wide) & ((wide != np.rint(wide)) | (abs(wide) > 2**24))
+    wide[inexact] = through_text(values[inexact].astype(np.float32))
+    return wide
 
 
 def with_gaps(values: np.ndarray, gaps: np.ndarray) -> Cells:
