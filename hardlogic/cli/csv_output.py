@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 
 from .._errors import InputError, listing, note
 from .._spreadsheet import csv_cell, is_formula
@@ -42,5 +43,11 @@ class Writer:
         return ",".join(self._text(c) if isinstance(c, str) else repr(c) for c in cells) + "\n"
 
     def _text(self, text: str) -> str:
-        self._defused += is_formula(text)
-        return csv_cell(text)
+        cell, defused = _cell(text)
+        self._defused += defused
+        return cell
+
+
+@lru_cache(2**10)  # classes and reasons recur
+def _cell(text: str) -> tuple[str, bool]:
+    return csv_cell(text), is_formula(text)

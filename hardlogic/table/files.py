@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, Literal
 
 import numpy as np
@@ -17,13 +17,13 @@ from .cells.arrays import with_gaps
 from .cells.numbers import parse_number
 from .formats.delimited import delimited
 from .formats.sources import Pipe, opened, source_name, unpacked
-from .formats.text import decoded, lines_of
+from .formats.text import as_utf8, lines_of
 from .layout.header import Expected, tables_of
 
 # A large file is read in chunks of about this many cells.
 CHUNK_CELLS = 2_000_000
 # The first line that shows the format, as empty lines, comments and a Markdown fence do not.
-_FIRST_LINE = re.compile(r"(?<![^\r\n])[ \t]*+(?!%|//|```)(\S[^\r\n]*)")
+_FIRST_LINE = re.compile(rb"(?<![^\r\n])[ \t]*+(?!%|//|```)(\S[^\r\n]*)")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,7 +113,7 @@ def _chunks(
     # The rarer formats are imported when they are met, which keeps start-up short.
     with unpacked(path, source) as (kind, content):
         if kind == "text":
-            blocks = decoded(content, source, reading.encoding)
+            blocks = as_utf8(content, source, reading.encoding)
             yield from _text(blocks, path, source, reading, expect, cells)
         elif kind == "parquet":
             from .formats.parquet import parquet
@@ -133,20 +133,20 @@ def _chunks(
 
 
 def _text(
-    blocks: Iterator[str],
+    blocks: Iterator[bytes],
     path: PathLike | Pipe,
     source: str,
     reading: Reading,
     expect: Expected,
     cells: int | None,
 ) -> Iterator[Table]:
-    def again() -> Iterator[str]:
+    def again() -> Iterator[bytes]:
         with unpacked(path, source) as (_, content):
-            yield from decoded(content, source, reading.encoding)
+            yield from as_utf8(content, source, reading.encoding)
 
-    head = next(blocks)
-    blocks, found = chain([head], blocks), _FIRST_LINE.search(head)
-    first = found[1].strip() if found else ""
+    head = list(islice(blocks, 2))  # the first may hold only comments
+    blocks, found = chain(head, blocks), _FIRST_LINE.search(b"".join(head))
+    first = found[1].decode().strip() if found else ""
     if first.lower().startswith("@relation"):
         from .formats.arff import arff
 

@@ -1,6 +1,5 @@
 """The body of a CSV file, split by Arrow."""
 
-import csv
 from typing import Any
 
 import numpy as np
@@ -54,20 +53,15 @@ class ArrowRows(Rows):
         return ArrowWords(self._table[at])
 
     def matches(self, at: int, pattern: str, words: str) -> np.ndarray:
-        column = pa.concat_arrays(self._table[at].chunks or [strings_of([])])
-        data = column.buffers()[2]
-        # Digits and signs come before the letters, so most columns need no search.
-        if np.frombuffer(data, np.uint8).max(initial=0) >= ord("A"):
-            as_one_cell = strings_of([data.to_pybytes().decode()])
-            if pc.match_substring_regex(as_one_cell, words, ignore_case=True)[0].as_py():
-                return rows_where(pc.match_substring_regex(column, pattern, ignore_case=True))
+        for chunk in self._table[at].chunks:
+            _, offsets, data = chunk.buffers()
+            ends = np.frombuffer(offsets, np.int32)[[chunk.offset, chunk.offset + len(chunk)]]
+            as_one_cell = pa.Array.from_buffers(chunk.type, 1, [None, pa.py_buffer(ends), data])
+            # Digits and signs come before the letters, so most columns need no search.
+            lettered = np.frombuffer(data, np.uint8)[slice(*ends)].max(initial=0) >= ord("A")
+            if lettered and _search(as_one_cell, words).size:
+                return _search(self._table[at], pattern)
         return np.zeros(0, np.intp)
-
-    def is_sound(self) -> bool:
-        """Whether no cell may be too long, and the last one's quote is closed."""
-        longest = max(pc.max(pc.binary_length(column)).as_py() for column in self._table.columns)
-        last = self._table.columns[-1][-1].as_py()
-        return longest <= csv.field_size_limit() and not last.endswith(("\r", "\n"))
 
     def are_ordinary(self, top: list[str]) -> bool:
         if self._table.num_columns != len(top) or is_lone(self[-1:].records()[0][1]):
@@ -87,7 +81,11 @@ class ArrowRows(Rows):
         return True
 
 
-def split(text: str, separator: str, width: int, first_line: int) -> tuple[ArrowRows, set[int]]:
+def _search(texts: Any, pattern: str) -> np.ndarray:
+    return rows_where(pc.match_substring_regex(texts, pattern, ignore_case=True))
+
+
+def split(data: bytes, separator: str, width: int, first_line: int) -> tuple[ArrowRows, set[int]]:
     """The records of this width, numbered as if each took a line, and the numbers of the others
     among the records that are not empty."""
     ragged, names = set[int](), list(map(str, range(width)))
@@ -96,18 +94,20 @@ def split(text: str, separator: str, width: int, first_line: int) -> tuple[Arrow
         ragged.add(row.number)
         return "skip"
 
-    data = f"\n{text}".encode()  # at the very start, Arrow would drop a byte order mark
     # A copy: one of Arrow's threads may be the last to hold it, and freeing a Python object from
     # there aborts an interpreter that is shutting down.
-    buffer = pa.allocate_buffer(len(data))
-    memoryview(buffer).cast("B")[:] = data
+    buffer = pa.allocate_buffer(1 + len(data))
+    view = memoryview(buffer).cast("B")
+    view[0], view[1:] = ord("\n"), data  # at the very start, Arrow would drop a byte order mark
     table = pa.csv.read_csv(
         pa.BufferReader(buffer),
-        pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
-        pa.csv.ParseOptions(delimiter=separator, newlines_in_values=True, invalid_row_handler=skip),
-        pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 2),
+        pa.csv.ParseOptions(delimiter=separator, invalid_row_handler=skip),
+        pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )
     # Spaces before a cell are no part of it, unless they may have stood in quotes.
-    if b" " in data and (f"{separator} " in text or b"\n " in data) and '" ' not in text:
+    codes = np.frombuffer(buffer, np.uint8)
+    before = codes[np.flatnonzero(codes == ord(" ")) - 1]
+    if np.any((before == ord(separator)) | (before == ord("\n"))) and ord('"') not in before:
         table = pa.Table.from_arrays([pc.ascii_ltrim(each, " ") for each in table.columns], names)
     return ArrowRows(table, first_line + np.arange(len(table))), ragged

@@ -1,6 +1,7 @@
 """Delimited text: its separator and its records. `csv` splits the head, and Arrow the body."""
 
 import csv
+import io
 import math
 import re
 from collections import Counter, deque
@@ -9,30 +10,36 @@ from contextlib import suppress
 from itertools import chain, count, repeat
 from statistics import mode
 
+import numpy as np
+
 from ..._errors import InputError
 from ..layout.header import HEAD, Expected
 from ..layout.rows import Record, Rows, filled
 from ..limits import check_cell, check_length
+from . import sources
 from .text import count_breaks, lines_of
 
 _QUOTED = r'"(?:[^"]++|"")*+"?'
-_LONGEST_TITLE = 5
+_LONGEST_TITLE, _WIDEST_IN_BULK = 5, 2000
 
 
 def delimited(
-    blocks: Iterator[str], source: str, separator: str | None, expect: Expected
+    blocks: Iterator[bytes], source: str, separator: str | None, expect: Expected
 ) -> tuple[str, Iterator[Record | Rows]]:
     """The separator and the records."""
-    head = next(blocks)
-    if count_breaks(head) < HEAD:
-        head += next(blocks, "")
+    head, second = next(blocks, b""), next(blocks, b"")
+    # Importing Arrow takes longer than `csv` needs for a small file, so that is all head.
+    if len(second) < sources.BLOCK // 2 or count_breaks(head) < HEAD:
+        head, second = head + second, b""
     # Excel's hint. Its line stays as an empty one, so that the others keep their numbers.
-    if hint := re.match(r'"?sep=(.)"?[ \t]*(?=[\r\n])', head, re.I):
-        separator, head = separator or hint[1], head[hint.end() :]
+    if hint := re.match(rb'"?sep=(.)"?[ \t]*(?=[\r\n])', head, re.I):
+        separator, head = separator or hint[1].decode(), head[hint.end() :]
     first_lines = "".join(lines_of(head)[:HEAD])
     separator = separator or _separator(first_lines, expect)
     width = mode([len(row) for row in _head_rows(first_lines, separator)] or [1])
-    return separator, _records(chain([head], blocks), source, separator, width)
+    return separator, _records(
+        filter(None, chain([head, second], blocks)), source, separator, width
+    )
 
 
 def _separator(text: str, expect: Expected) -> str:
@@ -40,7 +47,7 @@ def _separator(text: str, expect: Expected) -> str:
     best = max(fits, key=fits.__getitem__)
     _, evenness, width = fits[best]
     if not width:
-        named = expect.all.intersection(map(str.strip, lines_of(text)))
+        named = expect.all.intersection(map(str.strip, text.splitlines()))
         return " " if not named and _spaced_width(text, expect) else ","
     # Columns that are aligned with spaces may have a tab between them too.
     aligned = best == "\t" and (evenness < 1 or re.search(r"\S  +\S", text))
@@ -50,7 +57,7 @@ def _separator(text: str, expect: Expected) -> str:
 def _head_rows(text: str, separator: str) -> list[list[str]]:
     rows = []
     with suppress(csv.Error):
-        lines = lines_of(_unpadded(text, " ") if separator == " " else text)
+        lines = io.StringIO(_unpadded(text, " ") if separator == " " else text, newline="")
         for row in csv.reader(lines, delimiter=separator, skipinitialspace=True):
             rows += [row] if filled(row) else []
     return rows
@@ -75,7 +82,7 @@ def _spaced_width(text: str, expect: Expected) -> int:
     start = max((at + 1 for at, row in enumerate(rows) if len(row) != width), default=0)
     if width < 2 or start > min(_LONGEST_TITLE, len(rows) // 2):
         return 0
-    header = '" "' in lines_of(text)[0] or expect.all.intersection(chain(*rows[: start + 1]))
+    header = '" "' in text.splitlines()[0] or expect.all.intersection(chain(*rows[: start + 1]))
     return width if header or not start or (width > 2 and "\t" not in text) else 0
 
 
@@ -92,35 +99,52 @@ def _unpadded(text: str, separator: str) -> str:
 
 
 def _records(
-    blocks: Iterable[str], source: str, separator: str, width: int
+    blocks: Iterable[bytes], source: str, separator: str, width: int
 ) -> Iterator[Record | Rows]:
-    # A quote in the middle of a cell. It may be an inch, or a slip that Arrow would pass over.
-    stray = re.compile('"(?<={0}"){0}'.format(rf'[^"{re.escape(separator)}\r\n]'))
-    line, unfinished = 1, ""
+    # Arrow splits at one byte only, and needs more rows in a block than a very wide file has.
+    in_bulk = separator.isascii() and width <= _WIDEST_IN_BULK
+    line, unfinished = 1, b""
     for block in blocks:
-        text = unfinished + block
-        suspect = '"' in text and stray.search(text)
-        padded = ' "' in text and (f"{separator} " in text or "\n " in text)
-        if separator == " " or suspect or padded:
-            text = _unpadded(text, separator)
+        data = unfinished + block
+        odd_quote = _has_odd_quote(data, separator)
+        if odd_quote or separator == " ":
+            data = _unpadded(data.decode(), separator).encode()
+            odd_quote = _has_odd_quote(data, separator)
         rows: Iterator[list[str] | None] = repeat(None)
-        if line > 1 and separator.isascii():  # Arrow splits at one byte only
+        if line > 1 and in_bulk:
             from .arrow_rows import split
 
-            even, ragged = split(text, separator, width, line)
-            whole = len(even) == count_breaks(text) and even.is_sound()
-            if whole and not (suspect and stray.search(text)):
+            even, ragged = split(data, separator, width, line)
+            if len(even) == count_breaks(data) and _are_short(data) and not odd_quote:
                 yield even
-                line, unfinished = line + len(even), ""
+                line, unfinished = line + len(even), b""
                 continue
             cells = (row for _, row in even.records())
             rows = (None if at in ragged else next(cells) for at in count(1))
-        lines = lines_of(text)
-        done = yield from _numbered(rows, lines, line, source, separator, stray)
-        line, unfinished = line + done, "".join(lines[done:])
+        lines = lines_of(data)
+        done = yield from _numbered(rows, lines, line, source, separator)
+        line, unfinished = line + done, "".join(lines[done:]).encode()
         check_length(source, line, len(unfinished))
     if unfinished:
         raise InputError(f"{source}, line {line}: not valid CSV (a quote is not closed)")
+
+
+def _has_odd_quote(data: bytes, separator: str) -> bool:
+    """Whether one neither encloses a whole cell nor is doubled. Arrow would pass over a slip."""
+    if b'"' not in data:
+        return False
+    codes = np.frombuffer(data, np.uint8)
+    quotes = np.flatnonzero(codes == ord('"'))
+    edge = np.isin(np.arange(256), list(f'{separator}"\r\n'.encode()))
+    # Before the first byte comes the last, which ends a line.
+    before, after = codes[quotes[::2] - 1], codes[quotes[1::2] + 1]
+    return len(before) > len(after) or not (edge[before].all() and edge[after].all())
+
+
+def _are_short(data: bytes) -> bool:
+    """Whether it is evident that no line is longer than a cell may be."""
+    step = csv.field_size_limit() // 2
+    return all(data.find(b"\n", at, at + step) >= 0 for at in range(0, len(data) - step, step))
 
 
 def _numbered(
@@ -129,12 +153,11 @@ def _numbered(
     first: int,
     source: str,
     separator: str,
-    stray: re.Pattern[str],
 ) -> Generator[Record, None, int]:
     """Yields the records and returns the lines they took. One with an open quote is left.
 
     `rows` has Arrow's cells for each record that is not empty, or None. Arrow neither counts lines
-    nor objects to any quote, so `csv` reads each record that may span lines or be misquoted.
+    nor objects to any quote, so `csv` reads each one with a quote here.
     """
     pending = deque(lines)
     more = iter(pending.popleft, None)
@@ -142,10 +165,8 @@ def _numbered(
     while pending:
         done, text = len(lines) - len(pending), pending[0]
         row = next(rows) if text.strip("\r\n") else []
-        if row and '"' in text and (stray.search(text) or count_breaks("".join(row))):
-            row = None
         try:
-            if row is None or len(text) > csv.field_size_limit():
+            if row is None or '"' in text or len(text) > csv.field_size_limit():
                 row = next(reader)
             else:
                 pending.popleft()

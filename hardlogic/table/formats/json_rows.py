@@ -20,7 +20,10 @@ _NO_MARK = re.compile(r"\s|(//|```).*")
 
 
 def json_rows(
-    blocks: Iterator[str], again: Callable[[], Iterator[str]] | None, source: str, cells: int | None
+    blocks: Iterator[bytes],
+    again: Callable[[], Iterator[bytes]] | None,
+    source: str,
+    cells: int | None,
 ) -> Iterator[Table]:
     """A key that a row lacks is a missing value.
 
@@ -46,7 +49,7 @@ def _column(rows: list[_Row], names: list[str], at: int) -> Cells:
     return as_cells([row.get(names[at]) for _, row in rows])
 
 
-def _rows(blocks: Iterator[str], source: str, keys: dict[str, None]) -> Iterator[_Row]:
+def _rows(blocks: Iterator[bytes], source: str, keys: dict[str, None]) -> Iterator[_Row]:
     """It adds the rows' keys to `keys`."""
     held = 0
     for count, (line, row) in enumerate(_values(blocks, source), 1):
@@ -60,14 +63,14 @@ def _rows(blocks: Iterator[str], source: str, keys: dict[str, None]) -> Iterator
         yield line, row
 
 
-def _values(blocks: Iterator[str], source: str) -> Iterator[tuple[int, Any]]:
+def _values(blocks: Iterator[bytes], source: str) -> Iterator[tuple[int, Any]]:
     """One at a time, so that the limits apply and memory does not grow."""
     decode, text, line, empty = json.JSONDecoder().raw_decode, "", 1, 0
     # The brackets and commas since the last value, and those that may stand there.
     marks, allowed = "", ("", "[")
     try:
         for block in blocks:
-            text, at = text + block, 0
+            text, at = text + block.decode(), 0
             while True:
                 between = _BETWEEN.match(text, at)[0]  # type: ignore[index]
                 at, breaks = at + len(between), between.count("\n")

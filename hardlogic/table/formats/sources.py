@@ -17,7 +17,7 @@ from ..._errors import InputError, excerpt, listing
 from ..limits import ALWAYS_ALLOWED, check_expansion, check_pipe
 
 # A text is read in blocks of these sizes. The first is its head.
-FIRST_BLOCK, BLOCK = 2**18, 2**20
+FIRST_BLOCK, BLOCK = 2**15, 2**21
 _IN_MEMORY, _PIECE, _USUAL_EXPANSION = 2**25, 2**15, 100
 _PACKED = ("gz", "bz2", "xz", "zst")
 _FIRST_BYTES = {
@@ -156,7 +156,7 @@ def _expanded(stream: IO[bytes], source: str, packed: Callable[[], int]) -> Iter
             held.append(block)
             size += len(block)
             check_expansion(source, packed(), size)
-            if size > ALWAYS_ALLOWED or packed() > max(BLOCK, size / _USUAL_EXPANSION):
+            if size > ALWAYS_ALLOWED or packed() > max(2**20, size / _USUAL_EXPANSION):
                 yield from held
                 held = []
     yield from held

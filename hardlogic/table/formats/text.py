@@ -1,10 +1,12 @@
-"""Bytes as text, in blocks of whole lines."""
+"""A text of any encoding as UTF-8, in blocks of whole lines."""
 
 import codecs
 import io
 import re
 from collections.abc import Iterator
 from itertools import chain
+
+import numpy as np
 
 from ..._disk import encoding_of
 from ..._errors import InputError, excerpt, note
@@ -14,49 +16,50 @@ from ..limits import check_length
 _TO_BOUNDARY = re.compile(rb"(?s)(?:....)*?..[\0-\x7f]{2}|.*")
 
 
-def lines_of(text: str) -> list[str]:
-    return io.StringIO(text, newline="").readlines()
+def lines_of(data: bytes) -> list[str]:
+    return io.StringIO(data.decode(), newline="").readlines()
 
 
-def count_breaks(text: str) -> int:
-    returns = text.count("\r") - text.count("\r\n") if "\r" in text else 0
-    return text.count("\n") + returns
+def count_breaks(data: bytes) -> int:
+    codes = np.frombuffer(data, np.uint8)
+    breaks = codes == ord("\n")
+    if b"\r" in data:
+        breaks |= (codes == ord("\r")) & ~np.append(breaks[1:], False)
+    return int(np.count_nonzero(breaks))
 
 
-def decoded(blocks: Iterator[bytes], source: str, encoding: str | None) -> Iterator[str]:
-    """At least one block. Each ends with a line break, unless it is empty."""
-    line, rest = 1, ""
+def as_utf8(blocks: Iterator[bytes], source: str, encoding: str | None) -> Iterator[bytes]:
+    """Blocks that each end with a line break."""
+    line, rest = 1, b""
     try:
-        for text in _texts(blocks, source, encoding):
-            if "\0" in text:
-                line += count_breaks(rest + text.partition("\0")[0])
+        for data in _recoded(blocks, source, encoding):
+            if b"\0" in data:
+                line += count_breaks(rest + data.partition(b"\0")[0])
                 raise InputError(f"{source}, line {line}: a NUL byte; it is damaged or not a table")
-            check_length(source, line, len(rest) + max(0, text.find("\n")))
-            text = rest + text if line > 1 else (rest + text).lstrip("\ufeff")
+            check_length(source, line, len(rest) + max(0, data.find(b"\n")))
             # A last carriage return may be half of a line break.
-            end = 1 + max(text.rfind("\n"), text.rfind("\r", 0, -1))
-            text, rest = text[:end], text[end:]
-            if text:
-                line += count_breaks(text)
-                yield text
+            if end := 1 + max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)):
+                block, rest = rest + memoryview(data)[:end], b""
+                yield block if line > 1 else block.removeprefix(codecs.BOM_UTF8)
+                line += count_breaks(block)
+            rest += data[end:]
     except UnicodeError as error:
         line += getattr(error, "object", b"").count(b"\n", 0, getattr(error, "start", 0))
         raise InputError(
             f"{source}, line {line}: this is not {encoding or 'UTF-8'} text; give --encoding, or "
             "save it as UTF-8"
         ) from None
-    rest = rest.rstrip("\x1a")  # the end-of-file mark of DOS
-    if rest or line == 1:
-        yield rest and rest + "\n"
+    if rest := rest.rstrip(b"\x1a").removeprefix(codecs.BOM_UTF8):  # DOS ends a file with \x1a
+        yield rest + b"\n"
 
 
-def _texts(blocks: Iterator[bytes], source: str, encoding: str | None) -> Iterator[str]:
+def _recoded(blocks: Iterator[bytes], source: str, encoding: str | None) -> Iterator[bytes]:
     """The encoding is that of the first block that is not plain ASCII, however late it comes."""
     first = []
     if encoding is None:
         for block in blocks:
             if block.isascii() and b"\0" not in block:
-                yield block.decode()
+                yield block
                 continue
             first = [block, next(blocks, b"")]
             encoding = encoding_of(block + _TO_BOUNDARY.findall(first[1][:4096])[0])
@@ -67,4 +70,7 @@ def _texts(blocks: Iterator[bytes], source: str, encoding: str | None) -> Iterat
         "".encode(encoding or "utf-8")  # it refuses codecs that are not for text, too
     except LookupError:
         raise InputError(f"there is no text encoding {excerpt(str(encoding))}") from None
-    yield from codecs.iterdecode(chain(first, blocks), encoding or "utf-8")
+    decoder = codecs.getincrementaldecoder(encoding or "utf_8")()
+    for block in chain(filter(None, first), blocks, [b""]):
+        text = decoder.decode(block, final=not block)
+        yield block if encoding == "utf_8" else text.encode()
