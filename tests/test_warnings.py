@@ -39,7 +39,7 @@ CALLS = {
     "cross_val_score": lambda: cross_val_score(QUICK, TABLE, LABELS, cv=2),
     "cross_validate": lambda: hardlogic.cross_validate(QUICK, TABLE, LABELS, folds=2),
     "names": lambda: QUICK.fit(TABLE, np.arange(200) // 10 % 2).predict(TABLE.to_numpy()),
-    "predict": lambda: hardlogic.Model.from_text(MODEL).predict({"job": ["Vet"]}),
+    "predict": lambda: hardlogic.Model.from_text(MODEL).predict({"job": ["pilot"]}),
     "harden_weights": lambda: dbnets.harden_weights(FLOATS),
     "stay_in_range": lambda: OPTIMIZER.update(FLOATS, OPTIMIZER.init(FLOATS), FLOATS),
     "run": lambda: train.run(diverging(), np.zeros(2), epochs=1),

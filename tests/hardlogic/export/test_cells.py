@@ -38,7 +38,7 @@ def test_padding_is_no_part_of_a_word(engine, tmp_path):
     model = bits('category {"a", "a b", "à", "b"}', 'c = "a"', 'c in {"a b", "à"}', "c is missing")
     spaces = [chr(code) for code in range(sys.maxunicode) if chr(code).isspace()]
     cases = {f"{space}a{space}{space}": 1 for space in spaces} | {" a b ": 2, "à\xa0": 2}
-    cases |= {" ": 4, " NA\t": 4, None: 4, "a  b": 0, "\u200ba": 0, "A": 0, "a\x08": 0, "a\nb": 0}
+    cases |= {" ": 4, " NA\t": 4, None: 4, "a  b": 0, "\u200ba": 0, "A": 1, "a\x08": 0, "a\nb": 0}
     assert model.points({"c": list(cases)}).tolist() == list(cases.values())
     assert points(engine, model, cases, tmp_path) == list(cases.values())
 

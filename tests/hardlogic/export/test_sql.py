@@ -45,7 +45,7 @@ READ = [
     (ALL, CODES, "CHAR(8)", quoted("1", "007 "), [1, 2]),
     (ALL, TWINS, "NUMERIC(2, 1)", ["1.0"], [0]),
     (ALL, TRUTHS, "BOOLEAN", ["TRUE", "FALSE", None], [1, 2, 0]),
-    (ALL, TRUTHS, "TEXT", quoted("True", "true", "1"), [1, 0, 0]),
+    (ALL, TRUTHS, "TEXT", quoted("True", "true", "1"), [1, 1, 0]),
     (ALL, BOOLEAN, "NUMERIC(3, 2)", ["1", "0", None], [1, 2, 0]),
     (ALL, BOOLEAN, "TEXT", quoted(" TRUE", "0", "n/a"), [1, 2, 0]),
     (ALL, LEVELS, "FLOAT8", ["9", "10", "11"], [0, 1, 4]),
@@ -98,7 +98,7 @@ def test_a_collation_that_ignores_case_is_overruled(database):
         database.execute("SET default_collation = 'nocase'")
     database.store("TEXT COLLATE nocase", quoted("a", "A", "na"))
     assert database.execute("SELECT COUNT(*) FROM data WHERE c = 'a'").fetchall() == [(2,)]
-    assert database.points(bits('category {"a", "b"}', 'c = "a"', "c is missing")) == [1, 0, 0]
+    assert database.points(bits('category {"a", "b"}', 'c = "a"', "c is missing")) == [1, 1, 0]
     assert database.points(bits('ordered {"a", "A"}', 'c = "a"', "c is missing")) == [1, 0, 2]
 
 

@@ -37,8 +37,8 @@ def test_the_papers_measures_by_hand():
 
 
 def test_predict_warns_of_unseen_categories_and_empty_rows():
-    with pytest.warns(DataWarning, match='did not see, in 1 row.*"A"'):
-        MODEL.predict({"age": [1, 2], "job": ["a", "A"]})
+    with pytest.warns(DataWarning, match='did not see, in 1 row.*"z"'):
+        MODEL.predict({"age": [1, 2], "job": ["a", "z"]})
     with pytest.warns(DataWarning, match="1 row.* no values at all, the first at row 1"):
         MODEL.predict({"age": [None, None], "job": [None, None], "debt": [3, None]})
 
