@@ -54,7 +54,7 @@ def decode(content: bytes, source: str) -> str:
 
 def check_writable(path: PathLike) -> None:
     """Fail before the work, not after it."""
-    with _naming(path):
+    with naming_errors(path):
         if _open_descriptor(path) is not None:
             return
         mode, folder = _mode(path), os.path.dirname(os.path.realpath(path))
@@ -78,12 +78,12 @@ def write_atomically(path: PathLike, content: bytes) -> None:
 def writing_atomically(path: PathLike) -> Iterator[BinaryIO]:
     """Leave either the old file or the whole new one, whatever happens."""
     check_writable(path)
-    with _naming(path), _opened(path) as file:
+    with naming_errors(path), _opened(path) as file:
         yield file
 
 
 @contextmanager
-def _naming(path: PathLike) -> Iterator[None]:
+def naming_errors(path: PathLike) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:

@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from .._errors import InputError, excerpt
 from .._model import load
-from .output import check_output, emit
+from .output import check_output, emit, is_terminal
 from .wording import load_wording
 
 _OPTIONS = ("dialect", "table", "keep", "float32", "name", "probabilities", "reasons", "reasons_to",
@@ -16,7 +16,7 @@ def run(arguments: Namespace) -> None:
     check_output(
         arguments.output, arguments.model, *filter(None, [arguments.wording, arguments.rows])
     )
-    if arguments.to in ("onnx", "xlsx") and arguments.output is None and sys.stdout.isatty():
+    if arguments.to in ("onnx", "xlsx") and arguments.output is None and is_terminal(sys.stdout):
         raise InputError(f"{arguments.to} is binary; name a file with -o")
     options = {name: getattr(arguments, name) for name in _OPTIONS}
     given = {name: value for name, value in options.items() if value is not None}

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._errors import excerpt, note
+from .._model import public
 from ..learn.data.dataset import Dataset
 from ..learn.data.streaming import fit_points_to_all, sample_chunks
 from ..learn.points.rounding import MANY_RULES
@@ -20,7 +21,7 @@ from ..validate.own_estimate import fit_and_estimate
 from ..validate.titles import MAIN_FIGURES, title
 from .inputs import chunks_of
 from .learning import dataset_of, options_of
-from .output import check_output, emit, say
+from .output import check_output, emit, is_terminal, say
 
 
 def run(arguments: Namespace) -> None:
@@ -29,7 +30,7 @@ def run(arguments: Namespace) -> None:
         estimate=True,
         checkpoint=None if arguments.checkpoint is None else Path(arguments.checkpoint),
         on_resume=lambda step: say(f"resumed from step {step}"),
-        progress=sys.stderr.isatty(),
+        progress=is_terminal(sys.stderr),
     )
     check_output(arguments.output, arguments.table)
     with chunks_of(arguments, Expected(target=arguments.target)) as chunks:
@@ -43,7 +44,8 @@ def run(arguments: Namespace) -> None:
             say(f"The model comes from a sample of the {n_rows:,} rows.")
         elif streamed:
             say(f"The rules come from a sample. Fitting their points to all {n_rows:,} rows.")
-            model = fit_points_to_all(model, data, chunks, arguments.weights, arguments.counts)
+            refitted = fit_points_to_all(model, data, chunks, arguments.weights, arguments.counts)
+            model = public(refitted)
     model.save(arguments.output)
 
     emit(f"Saved {model.n_rules} rules with {model.n_literals} literals to {arguments.output}\n")

@@ -10,7 +10,7 @@ import numpy as np
 from .._errors import InputError, excerpt, listing, note
 from .cells import Table
 from .cells.numbers import looks_like_number
-from .cells.values import Typed, as_typed, folded, meaning, word_of
+from .cells.values import Typed, as_typed, composed, distinct_texts, folded, meaning, word_of
 from .cells.words import Cells, as_words, filled_counts, is_gap
 from .columns import MISSING, UNSEEN
 from .columns.given_types import given_column, note_look_alikes
@@ -27,7 +27,7 @@ def classes_of_cells(cells: Cells) -> tuple[tuple[Label, ...], np.ndarray]:
     Integers and True/False become typed values if they then print exactly as they were written.
     """
     text = as_words(cells)
-    words = list(map(str, filled_counts(text)))
+    words = distinct_texts(filled_counts(text))
     classes: list[Any] = words
     if all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", word) for word in words):
         classes = [int(word) for word in words]
@@ -35,8 +35,8 @@ def classes_of_cells(cells: Cells) -> tuple[tuple[Label, ...], np.ndarray]:
         classes = [word == "True" for word in words]
     classes.sort()
     position = {str(label): index for index, label in enumerate(classes)}
-    codes = np.array([position.get(word, MISSING) for word in text.words], np.intp)
-    return tuple(classes), codes[text.codes]
+    codes = [position.get(word, position.get(composed(word), MISSING)) for word in text.words]
+    return tuple(classes), np.array(codes, np.intp)[text.codes]
 
 
 def match_labels(cells: Cells, classes: Sequence[Label]) -> np.ndarray:

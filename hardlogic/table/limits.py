@@ -37,7 +37,7 @@ def check_columns(source: str, count: int) -> None:
 def check_length(source: str, line: int, length: int) -> None:
     """For a line, or a row that runs over many."""
     if length > LONGEST_LINE:
-        raise InputError(f"{source}, line {line}: over {LONGEST_LINE:,} characters, the limit")
+        raise InputError(f"{source}, line {line}: over {LONGEST_LINE:,} bytes, the limit")
 
 
 def check_cell(source: str, line: int, length: float) -> None:

@@ -94,5 +94,7 @@ def rows_where(truth: Any) -> np.ndarray:
 def _to_numpy(array: Any, dtype: type) -> np.ndarray:
     """A copy that can be written to."""
     chunks = [chunk for chunk in getattr(array, "chunks", [array]) if len(chunk)]
-    parts = (np.frombuffer(c.buffers()[1], dtype, c.offset + len(c))[c.offset :] for c in chunks)
+    parts: Any = (
+        np.frombuffer(c.buffers()[1], dtype, c.offset + len(c))[c.offset :] for c in chunks
+    )
     return np.concatenate([np.zeros(0, dtype), *parts])

@@ -17,7 +17,7 @@ matches the one category with the same meaning, as 7 does `007`, and True does `
 
 import re
 import unicodedata
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from datetime import timedelta
 from decimal import Decimal, InvalidOperation
 from string import capwords
@@ -102,7 +102,16 @@ def meaning(word: str) -> Hashable:
 
 def folded(word: str) -> str:
     """Equal for texts that differ only in case, or in how their accents are encoded."""
-    return unicodedata.normalize("NFC", word.upper().casefold())
+    return composed(word.upper().casefold())
+
+
+def composed(word: str) -> str:
+    return unicodedata.normalize("NFC", word)
+
+
+def distinct_texts(words: Collection[str]) -> list[str]:
+    """Without those that are another of them, but with the accents as characters of their own."""
+    return [str(word) for word in words if composed(word) == word or composed(word) not in words]
 
 
 def spellings(word: str) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -114,7 +115,9 @@ class Words:
 class Recoded(Words):
     """Cells in another form, whose words and codes are found only if they are asked for."""
 
-    _coded: Words
+    @cached_property
+    def _coded(self) -> Words:
+        raise NotImplementedError
 
     @property
     def words(self) -> Sequence[str]:

@@ -12,7 +12,7 @@ from ..._errors import InputError, excerpt, listing, note
 from ..cells import Table
 from ..cells.durations import DURATION_STYLE, read_duration
 from ..cells.times import TIME_STYLE
-from ..cells.values import as_typed, word_of
+from ..cells.values import as_typed, distinct_texts, word_of
 from ..cells.words import MISSING_WORDS, Words, as_words, filled_counts, is_gap
 from ..cells.zones import zone_name
 from .bands import evident_order, known_words
@@ -75,7 +75,7 @@ def plain_numbers(table: Table, cells: Words) -> np.ndarray | None:
 
 
 def category_column(table: Table, name: str, counts: Counter[str]) -> Column:
-    words = list(map(str, counts))
+    words = distinct_texts(counts)
     # Integer codes that a gap made floats before they were saved.
     if table.lines is not None and all(w.endswith(".0") and as_typed(w) for w in words):
         words = [word.removesuffix(".0") for word in words]

@@ -1,9 +1,7 @@
 """How a table's cells become the values of a typed column."""
 
 import math
-import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from typing import Any, Literal, Protocol
 
 import numpy as np
@@ -18,7 +16,7 @@ from ..cells.dates import (
 from ..cells.durations import DURATION_STYLE, read_duration
 from ..cells.numbers import parse_number
 from ..cells.times import TIME_STYLE, read_time
-from ..cells.values import Typed, as_typed, folded, meaning, spellings
+from ..cells.values import Typed, as_typed, composed, folded, meaning, spellings
 from ..cells.words import Words, as_words, is_gap
 from ..cells.zones import in_zone, may_be_other_season
 from .quiet import QUIET
@@ -162,9 +160,7 @@ def read_positions(column: Readable, table: Table) -> np.ndarray:
     if UNSEEN not in found:
         return np.array(found, np.int32).take(text.codes)
     names = [word for word in known if isinstance(word, str)]
-    by_meaning, by_letters, by_accents = (
-        _lookup(names, key) for key in (meaning, folded, partial(unicodedata.normalize, "NFC"))
-    )
+    by_meaning, by_letters, by_accents = (_lookup(names, k) for k in (meaning, folded, composed))
     # A text file has no types, but a program that read such a column saves 250.10 as 250.1.
     retyped = all(parse_number(name) is not None or name.lower() in BOOLEANS for name in names)
     for at in np.intersect1d(np.flatnonzero(np.equal(found, UNSEEN)), text.codes).tolist():

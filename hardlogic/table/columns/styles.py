@@ -46,7 +46,7 @@ def style_of(table: Table, name: str, words: Collection[str], *, dates: bool) ->
         styles = (ISO, order) if (order := given_order(table)) else DATE_STYLES
         words = [word for word in words if read_date(word, ISO) is None]
     else:
-        styles = {".": POINT_STYLES, ",": COMMA_STYLES}.get(table.decimal or "", NUMBER_STYLES)
+        styles = {".": POINT_STYLES, ",": COMMA_STYLES, None: NUMBER_STYLES}[table.decimal]
         words = [word for word in words if not (isinstance(word, Typed) or word.isdigit())]
     values = {style: [read_value(word, style) for word in words] for style in styles}
     fewest = min(each.count(None) for each in values.values())

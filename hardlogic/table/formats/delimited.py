@@ -50,8 +50,10 @@ def _separator(text: str, expect: Expected) -> str:
         named = expect.all.intersection(map(str.strip, text.splitlines()))
         return " " if not named and _spaced_width(text, expect) else ","
     # Columns that are aligned with spaces may have a tab between them too.
-    aligned = best == "\t" and (evenness < 1 or re.search(r"\S  +\S", text))
-    return " " if aligned and _spaced_width(text, expect) > width else best
+    aligned = 2 * len(re.findall(r"(?m)^.*\S  +\S", text)) > len(text.splitlines())
+    lengths = set(map(len, _head_rows(text, " ")))
+    spaced = aligned or (evenness < 1 and len(lengths) == 1)
+    return " " if best == "\t" and spaced and _spaced_width(text, expect) > width else best
 
 
 def _head_rows(text: str, separator: str) -> list[list[str]]:
@@ -83,7 +85,7 @@ def _spaced_width(text: str, expect: Expected) -> int:
     if width < 2 or start > min(_LONGEST_TITLE, len(rows) // 2):
         return 0
     header = '" "' in text.splitlines()[0] or expect.all.intersection(chain(*rows[: start + 1]))
-    return width if header or not start or (width > 2 and "\t" not in text) else 0
+    return width if header or not start or width > 2 else 0
 
 
 def _unpadded(text: str, separator: str) -> str:

@@ -67,7 +67,7 @@ def _values(blocks: Iterator[bytes], source: str) -> Iterator[tuple[int, Any]]:
     """One at a time, so that the limits apply and memory does not grow."""
     decode, text, line, empty = json.JSONDecoder().raw_decode, "", 1, 0
     # The brackets and commas since the last value, and those that may stand there.
-    marks, allowed = "", ("", "[")
+    marks, allowed = "", ["", "["]
     try:
         for block in blocks:
             text, at = text + block.decode(), 0
@@ -90,7 +90,7 @@ def _values(blocks: Iterator[bytes], source: str) -> Iterator[tuple[int, Any]]:
                     break  # it goes on in the next block
                 yield line, value
                 line += text.count("\n", at, end)
-                at, marks, allowed = end, "", ("," if marks else "",)
+                at, marks, allowed = end, "", ["," if marks else ""]
             text = text[at:]
             check_length(source, line, len(text))
         if text or marks not in (("]",) if "," in allowed else ("", "[]")):

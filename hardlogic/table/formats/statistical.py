@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from datetime import date, time
 from functools import cache, partial
 from itertools import count
 from typing import IO, Any
@@ -20,7 +19,7 @@ from ..cells.values import word_of
 from ..layout import Expected
 from ..limits import check_columns
 from .sources import library_errors
-from .statistical_dates import conversions, kind_of, text_of
+from .statistical_dates import kind_of, text_of
 
 _MAKERS = {"sas7bdat": "SAS", "xport": "SAS", "dta": "Stata", "sav": "SPSS", "por": "SPSS"}
 # Even a whole file is read in parts, since the library would set aside as many rows as it claims.
@@ -38,12 +37,14 @@ def data_set(
     """The file's own missing values, such as `.a` or a declared 99, are missing."""
     maker = _MAKERS[kind]
     function = getattr(optional("pyreadstat", f"reading a {maker} file"), f"read_{kind}")
-    options: dict[str, Any] = {"encoding": encoding} if encoding and kind != "por" else {}
+    options = {"encoding": encoding} if encoding and kind != "por" else {}
 
     def read(**more: Any) -> Any:
         file.seek(0)
         with library_errors(source, f"not valid as a {maker} file"):
-            return function(file, output_format="dict", **options, **more)
+            return function(
+                file, output_format="dict", disable_datetime_conversion=True, **options, **more
+            )
 
     def parts(size: int, **more: Any) -> Iterator[dict[str, list[Any]]]:
         for start in count(0, size):
@@ -58,7 +59,6 @@ def data_set(
     names = about.column_names
     check_columns(source, len(names))
     displays = {name: about.original_variable_types.get(name) or "" for name in names}
-    options |= conversions(displays.values(), maker)
     labels = _labels(about, parts, source, expect)
 
     def column(columns: dict[str, list[Any]], at: int) -> Cells:
@@ -69,8 +69,6 @@ def data_set(
         elif dated := kind_of(displays[name], maker):
             texts = {value: text_of(value, dated, displays[name], maker) for value in set(values)}
             return Words.of(map(texts.__getitem__, values))
-        elif any(isinstance(value, date | time) for value in values):
-            cells = as_cells(values)
         else:
             cells = as_cells(np.array(values, np.float32 if stored == "float" else np.float64))
         if name not in labels:

@@ -1,10 +1,15 @@
-"""The dates of SAS, Stata and SPSS. ReadStat converts the formats that it is told are dates."""
+"""The dates of SAS, Stata and SPSS: numbers, with a display format that says what they count.
 
+pyreadstat's own conversion takes the seconds of `DTDATE` for days, passes over formats in lower
+case and Stata's months, and ignores leap seconds.
+"""
+
+import math
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
-from datetime import datetime, timedelta
-from typing import Any
+from datetime import date, datetime, timedelta
+
+from ..cells.values import word_of
 
 # The first pattern that matches a format, without its width and in any case, decides.
 _KINDS = {
@@ -31,31 +36,25 @@ def kind_of(display: str, maker: str) -> str | None:
     return next((kind for kind, names in _KINDS.items() if re.fullmatch(names, name, re.I)), None)
 
 
-def conversions(displays: Iterable[str], maker: str) -> dict[str, list[str]]:
-    """ReadStat's options. A time comes as a moment, since it may have more hours than a day."""
-    kinds = {display: kind_of(display, maker) for display in displays}
-    dated = [display for display, kind in kinds.items() if kind not in (None, "months")]
-    return {
-        "extra_date_formats": [display for display in dated if kinds[display] == "day"],
-        "extra_datetime_formats": [display for display in dated if kinds[display] != "day"],
-    }
-
-
-def text_of(value: Any, kind: str, display: str, maker: str) -> str:
-    """As in ISO 8601."""
-    if value is None or value != value:
-        return ""
-    if kind == "months":
-        year, month = divmod(int(value) * {"m": 1, "q": 3, "h": 6}[display.lstrip("%-")[1]], 12)
-        return f"{1960 + year:04}-{month + 1:02}-01"
-    if not isinstance(value, datetime):
-        return str(value)
-    if "tC" in display:
-        value -= timedelta(seconds=bisect_right(_LEAP_ENDS, value))
-    if kind != "clock":
-        return value.isoformat(" ", "seconds") if kind == "moment" else str(value.date())
+def text_of(number: float | None, kind: str, display: str, maker: str) -> str:
+    """As in ISO 8601. A number outside the years 1 to 9999 stays as it is."""
     origin = datetime(1582, 10, 14) if maker == "SPSS" else datetime(1960, 1, 1)
-    seconds = int((value - origin).total_seconds())
-    minutes, second = divmod(abs(seconds), 60)
-    sign = "-" if seconds < 0 else ""
-    return f"{sign}{minutes // 60:02}:{minutes % 60:02}:{second:02}"
+    if number is None or not math.isfinite(number):
+        return ""
+    if kind == "day" and maker != "SPSS":
+        seconds = math.floor(number) * 86_400
+    else:
+        seconds = math.floor(number / 1000 if maker == "Stata" else number)
+    if kind == "clock" and maker != "Stata":  # it may have more hours than a day
+        minutes, second = divmod(abs(seconds), 60)
+        return f"{'-' if seconds < 0 else ''}{minutes // 60:02}:{minutes % 60:02}:{second:02}"
+    try:
+        if kind == "months":
+            months = int(number) * {"m": 1, "q": 3, "h": 6}[display.lstrip("%-")[1].lower()]
+            return str(date(1960 + months // 12, months % 12 + 1, 1))
+        moment = origin + timedelta(seconds=seconds)
+    except (OverflowError, ValueError):
+        return word_of(number)
+    if "tC" in display:
+        moment -= timedelta(seconds=bisect_right(_LEAP_ENDS, moment))
+    return str(moment if kind == "moment" else moment.time() if kind == "clock" else moment.date())

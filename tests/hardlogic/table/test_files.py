@@ -135,7 +135,7 @@ def zipped(content):
     [
         (lambda: "a\n" + "x" * 200_000, "a cell is over 131,072"),
         (lambda: "a," * 100_001, "100,000 columns"),
-        (lambda: b"x" * 2**25, "over 16,777,216 characters"),
+        (lambda: b"x" * 2**25, "over 16,777,216 bytes"),
         (lambda: gzip.compress((b" " * 2**16 + b"\n") * 16) * 100, "500 times its size"),
         (lambda: zipped(b"0" * 2**26), "500 times its size"),
     ],
