@@ -76,7 +76,8 @@ def _values(blocks: Iterator[bytes], source: str) -> Iterator[tuple[int, Any]]:
                 at, breaks = at + len(between), between.count("\n")
                 if between != "\n":
                     marks += _NO_MARK.sub("", between)
-                    check_empty_lines(source, line + breaks, empty := empty + breaks)
+                    empty += max(0, breaks - 1)
+                    check_empty_lines(source, line + breaks, empty)
                 line += breaks
                 if at == len(text) and len(marks) <= 2:
                     break

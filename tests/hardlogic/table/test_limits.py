@@ -97,6 +97,12 @@ def test_ever_new_json_keys(pipe):
         read_table(pipe(Endless(b"", pieces, most=2**20)))
 
 
+@pytest.mark.usefixtures("low_limits")
+def test_the_lines_of_a_json_array_are_not_empty(pipe):
+    content = b"[\r\n" + b",\r\n".join([b'{"a": 1}'] * 5000) + b"\r\n]"
+    assert read_table(pipe(io.BytesIO(content))).n_rows == 5000
+
+
 @pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress])
 def test_a_packed_file_is_refused_before_it_is_parsed(tmp_path, monkeypatch, pack):
     monkeypatch.setattr(files, "delimited", None)
