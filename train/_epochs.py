@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 
-from ._algorithm import Algorithm, Hyper, Metrics
+from ._algorithm import Hyper, Learner, Metrics
 from ._layout import Layout
+from ._tracing import unchecked
 
 Evaluate = Callable[[Any, Any], Metrics]
 
@@ -16,7 +17,7 @@ Evaluate = Callable[[Any, Any], Metrics]
 class Plan(NamedTuple):
     """Everything that shapes the compiled code. Equal plans share one compilation."""
 
-    algorithm: Algorithm
+    algorithm: Learner
     evaluate: Evaluate | None
     monitor: str | None
     maximize: bool
@@ -106,7 +107,7 @@ def _advance_chunk(plan: Plan, common: Any, own: Any) -> tuple[Member, Metrics]:
         return jax.lax.cond(wanted, trained, skipped, number, members)
 
     members, metrics = jax.lax.scan(epoch, members, done + 1 + jnp.arange(plan.epochs_per_call))
-    return members, jax.tree.map(jnp.transpose, metrics)
+    return members, jax.tree.map(lambda values: jnp.moveaxis(values, 0, -1), metrics)
 
 
 def _key(seed: jax.Array, epoch: jax.Array | int) -> jax.Array:
@@ -120,16 +121,21 @@ def _epoch(
     state, metrics = _steps(
         plan, _key(seed, number), member.state, inputs.data, {**inputs.hyper, **sweep}
     )
-    healthy = jnp.isfinite(metrics.get("loss", 0.0)) & _free_of_nan(state)
+    healthy = jnp.isfinite(metrics.get("loss", 0.0)).all() & _free_of_nan(state)
     if plan.evaluate is not None:
-        measured = plan.evaluate(state, inputs.validation)
-        metrics |= {f"val_{name}": _mean(value) for name, value in measured.items()}
+        measured = unchecked(plan.evaluate, state, inputs.validation)
+        metrics |= {f"val_{name}": value for name, value in _as_floats(measured).items()}
 
     after = member._replace(state=state, epochs=member.epochs + 1)
     if plan.monitor is not None:
         if plan.monitor not in metrics:
             raise ValueError(f"cannot monitor {plan.monitor!r}: the metrics are {sorted(metrics)}")
-        score = -metrics[plan.monitor] if plan.maximize else metrics[plan.monitor]
+        if (value := metrics[plan.monitor]).size != 1:
+            raise ValueError(
+                f"cannot monitor {plan.monitor!r}, which has the shape {value.shape}: "
+                "it must be one number, such as the mean"
+            )
+        score = (-value if plan.maximize else value).reshape(())
         improved = after._replace(best_state=state, best_score=score, best_epoch=after.epochs)
         after = _select(score < member.best_score, improved, after)
         after = after._replace(stopped=after.epochs - after.best_epoch >= inputs.patience)
@@ -142,24 +148,26 @@ def _steps(
     plan: Plan, key: jax.Array, state: Any, data: Any, hyper: Hyper
 ) -> tuple[Any, dict[str, jax.Array]]:
     rows, steps = count_rows(data), count_steps(data, plan.batch_size)
+    take_step = partial(unchecked, plan.algorithm.step)
     order_key, step_key = jax.random.split(key)
     if plan.batch_size is None or plan.batch_size >= rows:
-        state, metrics = plan.algorithm.step(step_key, state, plan.layout.split_rows(data), hyper)
-    else:
+        state, metrics = take_step(step_key, state, plan.layout.split_rows(data), hyper)
+        return state, _as_floats(metrics)
 
-        def step(state: Any, drawn: tuple[jax.Array, jax.Array]) -> tuple[Any, Metrics]:
-            key, indices = drawn
-            batch = jax.tree.map(lambda leaf: leaf[indices], data)
-            return plan.algorithm.step(key, state, plan.layout.split_rows(batch), hyper)
+    def step(state: Any, drawn: tuple[jax.Array, jax.Array]) -> tuple[Any, Metrics]:
+        key, indices = drawn
+        batch = jax.tree.map(lambda leaf: leaf[indices], data)
+        state, metrics = take_step(key, state, plan.layout.split_rows(batch), hyper)
+        return state, _as_floats(metrics)
 
-        order = jax.random.permutation(order_key, rows)[: steps * plan.batch_size]
-        draws = (jax.random.split(step_key, steps), order.reshape(steps, -1))
-        state, metrics = jax.lax.scan(step, state, draws)
-    return state, {name: _mean(value) for name, value in metrics.items()}
+    order = jax.random.permutation(order_key, rows)[: steps * plan.batch_size]
+    draws = (jax.random.split(step_key, steps), order.reshape(steps, -1))
+    state, metrics = jax.lax.scan(step, state, draws)
+    return state, {name: values.mean(axis=0) for name, values in metrics.items()}
 
 
-def _mean(value: jax.Array) -> jax.Array:
-    return jnp.mean(jnp.asarray(value, jnp.float32))
+def _as_floats(metrics: Metrics) -> dict[str, jax.Array]:
+    return {name: jnp.asarray(value, jnp.float32) for name, value in metrics.items()}
 
 
 def _free_of_nan(state: Any) -> jax.Array:

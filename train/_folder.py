@@ -5,10 +5,11 @@ import json
 import os
 import re
 import shutil
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+import filelock
 
 from ._errors import CheckpointError
 
@@ -97,24 +98,12 @@ def _is_ours(place: Path) -> bool:
 def _locked(folder: Path) -> Iterator[None]:
     """Hold the system's lock on a file, which ends with the process, if there is one to be had."""
     with ExitStack() as stack:
-        with suppress(OSError):
-            descriptor = stack.enter_context(open(folder / ".train.lock", "ab")).fileno()
-            try:
-                _set_lock(descriptor, True)
-            except (BlockingIOError, PermissionError):
-                raise CheckpointError(
-                    f"another run is using the checkpoint in {folder}; use another folder"
-                ) from None
-            stack.callback(_set_lock, descriptor, False)  # a forked child would keep it open
+        try:
+            stack.enter_context(filelock.FileLock(folder / ".train.lock", blocking=False))
+        except filelock.Timeout:
+            raise CheckpointError(
+                f"another run is using the checkpoint in {folder}; use another folder"
+            ) from None
+        except (OSError, NotImplementedError):
+            pass  # a folder that cannot be written, or a file system without locks
         yield
-
-
-def _set_lock(descriptor: int, on: bool) -> None:
-    if sys.platform == "win32":
-        import msvcrt
-
-        msvcrt.locking(descriptor, msvcrt.LK_NBLCK if on else msvcrt.LK_UNLCK, 1)
-    else:
-        import fcntl
-
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB if on else fcntl.LOCK_UN)

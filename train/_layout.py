@@ -49,11 +49,16 @@ class Layout(NamedTuple):
     def gather(self, tree: Any) -> Any:
         """Undo `scatter`. Every process must call this, and gets arrays of its own."""
         if self.mesh is not None:
-            whole = _mover(NamedSharding(self.mesh, _WHOLE))(tree)
-            tree = jax.tree.map(lambda leaf: leaf.addressable_data(0), whole)
+            tree = self.local(_mover(NamedSharding(self.mesh, _WHOLE))(tree))
         if self.members is not None and self._places > self.members:
             tree = jax.tree.map(lambda leaf: leaf[: self.members], tree)
         return tree
+
+    def local(self, tree: Any) -> Any:
+        """Undo `replicate`, with no copy."""
+        if self.mesh is None:
+            return tree
+        return jax.tree.map(lambda leaf: leaf.addressable_data(0), tree)
 
     def each(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """`function` of one member, as a function of a chunk."""

@@ -2,8 +2,9 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
+from functools import partial
 from typing import Any
 
 import jax
@@ -11,18 +12,21 @@ import jax.numpy as jnp
 import numpy as np
 from tqdm import tqdm
 
-from ._algorithm import Algorithm, Hyper, Metrics
+from ._algorithm import Hyper, Learner, Metrics
 from ._arguments import check_counts, on_device
+from ._checks import one_member, refusal
 from ._epochs import Evaluate, Inputs, Member, Plan, advance, count_rows, count_steps, start
 from ._errors import CheckpointError
+from ._history import Row, columns, rows
 from ._identity import Identity, differences, identify
 from ._layout import Layout, Shard, lay_out
 from ._memory import fitting_chunk_size
 from ._processes import from_all, from_leader, leads
-from ._result import Progress, Result, conclude
+from ._result import Progress, Result, by_epoch, conclude
 from ._streams import first_block, next_block, prefetch
-from ._sweeps import check_all_read, make_roster
+from ._sweeps import Seeds, check_all_read, make_roster
 from ._validation import PerRow, prepare_validation
+from ._warnings import warn
 
 # About this many steps run between two returns to the host.
 _STEPS_PER_CALL = 256
@@ -30,12 +34,12 @@ _NEVER = 2**31 - 1
 
 
 def run(
-    algorithm: Algorithm,
+    algorithm: Learner,
     data: Any,
     *,
     epochs: int,
     batch_size: int | None = None,
-    seed: int | Sequence[int] | np.ndarray = 0,
+    seed: Seeds = 0,
     hyper: Hyper | None = None,
     sweep: Hyper | None = None,
     grid: Hyper | None = None,
@@ -53,14 +57,17 @@ def run(
     checkpoint: str | os.PathLike[str] | None = None,
     checkpoint_every: int | None = None,
     settings: Mapping[str, Any] | None = None,
-    on_resume: Callable[[int], None] | None = None,
+    on_resume: Callable[[int], object] | None = None,
+    on_epoch: Callable[[Row], object] | None = None,
+    check_values: bool = True,
 ) -> Result:
     """Train one model, or several side by side, with whole epochs inside `jit` and `lax.scan`.
 
     Each model is a *member* of the run, with its own seed and hyperparameters.
 
     Args:
-        algorithm: The `init` and `step` pair. Reusing the same one reuses its compilation.
+        algorithm: An `Algorithm`, or anything hashable with its `init` and `step`, such as a
+            strategy of `lnn`. Reusing the same one reuses its compilation.
         data: A pytree of arrays whose first axis is the rows. Or a stream: a function from the
             epoch's number, counted from 0, to such a block of rows. It must give the same block
             for the same number, and each new number of rows compiles again. It is called one
@@ -99,13 +106,18 @@ def run(
         settings: A dict that JSON can hold, which a checkpoint must match as well. The code of
             `algorithm` cannot be compared, so put here whatever else shapes it.
         on_resume: Called with the number of steps already done, if a checkpoint is restored.
+        on_epoch: Called for each member and epoch with a dict of plain numbers, which is a row of
+            `Result.to_frame`. The calls come in order, each time the compiled loop returns.
+        check_values: Make the checks that the layers and losses skip under `jit`, such as of labels
+            and ranges. They take a forward pass over all rows before training, and one after it.
 
     Returns:
         A `Result` with the last and the best state, and each epoch's metrics. With a list of seeds,
         a sweep or a grid, its arrays have a leading member axis.
 
     Raises:
-        ValueError: A bad argument, such as a name in `sweep` or `grid` that nothing reads.
+        ValueError: A bad argument, such as a name in `sweep` or `grid` that nothing reads, or
+            data that a layer or a loss refuses.
         CheckpointError: The checkpoint is of another run, or wholly damaged. Or another run is
             using the folder, or the path is a URL or cannot be a folder.
 
@@ -157,6 +169,11 @@ def run(
     plan, inputs, members = _begin(plan, inputs, fit_memory=chunk_size is None)
     check_all_read(plan, inputs, members)
     layout = plan.layout
+    # Rows are checked with the first state, so that how training goes cannot make them bad.
+    first = one_member(plan, inputs, layout.gather(members.state)) if check_values else None
+    _refuse_bad_rows(plan, inputs, first)
+    if stream is None:
+        first = None  # only a stream has more rows to check
 
     done, saver = Progress(), None
     with ExitStack() as stack:
@@ -177,12 +194,18 @@ def run(
         if stream is not None and done.epochs and not finished:
             inputs = inputs._replace(data=next_block(stream, done.epochs, inputs.data, layout))
         while not finished:
+            before = done.epochs
             # This returns at once, so the next block is fetched while the device trains.
             members, metrics = advance(plan, inputs, members, done.epochs, int(epochs))
             upcoming, failure = inputs.data, None
             if stream is not None and done.epochs + 1 < epochs:
                 upcoming, failure = prefetch(stream, done.epochs + 1, inputs.data, layout)
-            stopped = _record(plan, inputs, members, metrics, done)
+            if before:
+                _refuse_bad_rows(plan, inputs, first)
+            ran, stopped = _record(plan, inputs, members, metrics, done)
+            if on_epoch is not None:
+                table = columns(by_epoch(done.history, ran.ndim), roster, ran, before)
+                from_leader(layout, partial(_report, on_epoch, table))
             finished = stopped or done.epochs == epochs
             if time_limit is not None:
                 finished |= from_leader(layout, lambda: time.monotonic() - began >= time_limit)
@@ -194,11 +217,26 @@ def run(
             # An error in a block that no epoch needs is dropped. An interrupt never is.
             if failure is not None and not (finished and isinstance(failure, Exception)):
                 raise failure
-            inputs = inputs._replace(data=upcoming)
+            if not finished:
+                inputs = inputs._replace(data=upcoming)
             if not hidden:
-                bar.set_postfix(done.latest(), refresh=False)
+                bar.set_postfix(done.latest(ran.ndim), refresh=False)
                 bar.update(done.epochs - bar.n)
-    return conclude(layout.gather(members), roster, done.history, resumed_from)
+    result = conclude(layout.gather(members), roster, done.history, resumed_from)
+    # A float layer may have left the range of the logic after it. The states are still of use.
+    if check_values and (message := refusal(plan, inputs, one_member(plan, inputs, result.state))):
+        warn(f"after training, {message}")
+    return result
+
+
+def _refuse_bad_rows(plan: Plan, inputs: Inputs, member: tuple[Any, Hyper] | None) -> None:
+    if member is not None and (message := refusal(plan, inputs, member)):
+        raise ValueError(message)
+
+
+def _report(on_epoch: Callable[[Row], object], table: Mapping[str, np.ndarray]) -> None:
+    for row in rows(table):
+        on_epoch(row)
 
 
 def _check_agreement(layout: Layout, identity: Identity) -> None:
@@ -228,10 +266,15 @@ def _begin(plan: Plan, inputs: Inputs, *, fit_memory: bool) -> tuple[Plan, Input
         plan = plan._replace(layout=lay_out(layout.members, size, layout.shard))
 
 
-def _record(plan: Plan, inputs: Inputs, members: Member, metrics: Metrics, done: Progress) -> bool:
-    """Wait for the epochs under way, and add them to `done`. True if all members have stopped."""
+def _record(
+    plan: Plan, inputs: Inputs, members: Member, metrics: Metrics, done: Progress
+) -> tuple[np.ndarray, bool]:
+    """Wait for the epochs under way, and add them to `done`.
+
+    Returns how many each member has run, and whether all have stopped.
+    """
     report = members.epochs, members.diverged, members.stopped, metrics
     completed, diverged, stopped, metrics = jax.tree.map(np.array, plan.layout.gather(report))
-    ran = int(np.max(completed + diverged)) - done.epochs
-    done.add(ran, count_steps(inputs.data, plan.batch_size), metrics)
-    return bool(stopped.all())
+    ran = np.asarray(completed + diverged)
+    done.add(int(ran.max()) - done.epochs, count_steps(inputs.data, plan.batch_size), metrics)
+    return ran, bool(stopped.all())

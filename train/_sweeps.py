@@ -14,6 +14,8 @@ from ._epochs import Inputs, Member, Plan, advance, start
 from ._identity import is_key
 from ._warnings import warn
 
+Seeds = int | np.integer | Sequence[int] | np.ndarray | jax.Array
+
 
 class Roster(NamedTuple):
     """Each member's seed and values, as they were given. A lone member has no axis."""
@@ -22,7 +24,7 @@ class Roster(NamedTuple):
     sweep: dict[str, Any]
 
 
-def make_roster(seed: int | Sequence[int] | np.ndarray, sweep: Hyper, grid: Hyper) -> Roster:
+def make_roster(seed: Seeds, sweep: Hyper, grid: Hyper) -> Roster:
     """Pair the seeds with `sweep`, and cross those pairs with `grid`. The pairs change fastest."""
     seeds = np.asarray(seed)
     whole = seeds.dtype.kind in "iu" and seeds.size and seeds.ndim <= 1

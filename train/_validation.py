@@ -35,7 +35,7 @@ class InBatches:
             return self.evaluate(state, results)
         if not isinstance(results, dict):
             raise ValueError("without evaluate, per_row must return a dict of metrics")
-        return results  # the loop takes each metric's mean
+        return jax.tree.map(lambda values: jnp.mean(values, axis=0, dtype=float), results)
 
     def _of_row(self, state: Any, validation: Any, index: jax.Array) -> Any:
         return self.per_row(state, jax.tree.map(lambda leaf: leaf[index], validation))
