@@ -5,6 +5,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax.typing import ArrayLike
 
+from ._values import inspectable, is_checked, require
+
 
 def as_float(x: ArrayLike) -> jax.Array:
     """At least float32, because 0.501 is one half in a 16-bit float."""
@@ -16,14 +18,14 @@ def as_float(x: ArrayLike) -> jax.Array:
 
 def in_range(x: ArrayLike, name: str) -> jax.Array:
     x = jnp.asarray(x)
-    if not isinstance(x, jax.core.Tracer) and x.dtype != bool:
-        values = np.asarray(x)
-        outside = ~((values >= 0) & (values <= 1))
-        if outside.any():
-            raise ValueError(
-                f"{name} must hold soft bits, in [0, 1], but holds {values[outside][0]}; "
-                "scale it, or pass real values through an Encoder"
-            )
+    if x.dtype != bool and is_checked(x):
+        values = inspectable(x)
+        require(
+            (values >= 0) & (values <= 1),
+            f"{name} must hold soft bits, in [0, 1], but holds {{}}; "
+            "scale it, or pass real values through an Encoder",
+            values,
+        )
     return x
 
 

@@ -12,6 +12,7 @@ from ._bits import harden
 from ._hard import hard_and, hard_count_hot, hard_majority, hard_or
 from ._layer import Layer, check_sizes
 from ._luts import Cost, counter, gate_tree
+from ._mode import drops_out
 from ._soft import check_rate, soft_and, soft_count_hot, soft_dropout, soft_majority, soft_or
 
 
@@ -108,7 +109,8 @@ class Harden(Layer):
 class Dropout(Layer):
     """`soft_dropout` as a layer. It acts only when `apply` is given `rngs={"dropout": key}`.
 
-    The output has the shape of the input.
+    Inside `nnx.bridge.ToNNX` it follows `train()` and `eval()`, once either has been called. The
+    output has the shape of the input.
 
     Attributes:
         rate: The probability that a bit is changed.
@@ -120,7 +122,7 @@ class Dropout(Layer):
 
     def soft(self, x: jax.Array) -> jax.Array:
         check_rate(self.rate)
-        if not self.has_rng("dropout"):
+        if not drops_out(self):
             return x
         return soft_dropout(self.make_rng("dropout"), x, self.rate, flip=self.flip)
 

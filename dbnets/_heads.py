@@ -13,6 +13,7 @@ from ._hard import count, hard_count_hot, overlap
 from ._layer import Initializer, Layer, Shape, check_sizes
 from ._luts import Cost, ballot, nonzero
 from ._soft import soft_count_hot, soft_xnor
+from ._values import checked_labels
 from ._weights import uniform
 
 Array = TypeVar("Array", jax.Array, np.ndarray)
@@ -181,8 +182,5 @@ def cross_entropy(logits: ArrayLike, labels: ArrayLike) -> jax.Array:
     logits, labels = jnp.asarray(logits), jnp.asarray(labels)
     if logits.ndim == 0 or logits.shape[:-1] != labels.shape:
         raise ValueError(f"logits {logits.shape} need one more axis than labels {labels.shape}")
-    if not isinstance(labels, jax.core.Tracer):
-        known = np.asarray(labels)
-        if known.size and not 0 <= known.min() <= known.max() < logits.shape[-1]:
-            raise ValueError(f"labels must be class numbers from 0 to {logits.shape[-1] - 1}")
+    labels = checked_labels(labels, logits.shape[-1])
     return optax.softmax_cross_entropy_with_integer_labels(as_float(logits), labels).mean()

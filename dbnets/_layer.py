@@ -75,6 +75,8 @@ class Layer(nn.Module):
 
     #: True for a layer whose inputs are real numbers in both forms, such as `Encoder`.
     reads_reals: ClassVar[bool] = False
+    #: Marks a module of any family as logic, for `split_front_end`.
+    is_logic: ClassVar[bool] = True
 
     def weights(self, shape: Shape) -> tuple[jax.Array, ...]:
         """Declare the layer's weights, with `bits`, `reals` and `scores`. By default it has none.

@@ -11,6 +11,7 @@ from ._layer import Initializer, Layer, Shape
 from ._luts import Cost, gate_tree
 from ._neurons import and_neurons, and_neurons_direct
 from ._soft import keep, soft_implies, soft_keep, soft_threshold, soft_xnor, soft_xor
+from ._values import check_scaled
 from ._weights import clipped_normal, uniform
 
 
@@ -155,7 +156,8 @@ class Xor(_Gates):
 class Encoder(Layer):
     """`width` tests `v > t` of each real input `v`. The thresholds are trained, and stay real.
 
-    Maps numbers scaled to [0, 1], `(..., n)`, to bits, `(..., n, width)`.
+    Maps numbers scaled to [0, 1], `(..., n)`, to bits, `(..., n, width)`. Outliers are clipped,
+    but an input that lies mostly outside that range is refused.
 
     Attributes:
         width: The number of thresholds on each input.
@@ -170,9 +172,11 @@ class Encoder(Layer):
         return (self.reals("t", self.initializer, (shape[-1], self.width)),)
 
     def soft(self, x: jax.Array, t: jax.Array) -> jax.Array:
+        check_scaled(x, self)
         return soft_threshold(t, x[..., None])
 
     def hard(self, x: jax.Array, t: jax.Array) -> jax.Array:
+        check_scaled(x, self)
         return hard_threshold(t, x[..., None])
 
     def lut_cost(self, x: jax.Array, t: jax.Array) -> Cost:

@@ -10,6 +10,7 @@ from jax.typing import ArrayLike
 from ._bits import as_float, guard, in_range, matching, soft_bits, with_inputs
 from ._hard import clip_threshold, hard_threshold, hard_xor
 from ._order import lower_median
+from ._values import is_checked, require
 
 
 def soft_pack(z: ArrayLike, m: ArrayLike) -> jax.Array:
@@ -218,5 +219,5 @@ def soft_dropout(key: jax.Array, x: ArrayLike, rate: float, *, flip: bool = True
 
 
 def check_rate(rate: float) -> None:
-    if not isinstance(rate, jax.core.Tracer) and not 0 <= rate <= 1:
-        raise ValueError(f"the dropout rate must be in [0, 1], not {rate}")
+    if is_checked(rate):
+        require((rate >= 0) & (rate <= 1), "the dropout rate must be in [0, 1], not {}", rate)

@@ -25,8 +25,10 @@ from ._parsing import parse
 from ._proximal import proximal
 from ._pruning import prune
 from ._rewriting import decompose, simplify
+from ._rounding import round_gradually
 from ._straight_through import straight_through
 from ._synthesis import from_formula
+from ._truth import exists, forall, truth, violation
 
 __all__ = [
     "LNN",
@@ -42,6 +44,8 @@ __all__ = [
     "crisp_crystallize",
     "decompose",
     "disjunction",
+    "exists",
+    "forall",
     "forward",
     "from_formula",
     "gradual",
@@ -55,11 +59,14 @@ __all__ = [
     "prune",
     "psi",
     "representation_error",
+    "round_gradually",
     "similarity",
     "simplify",
     "smooth_crystallize",
     "straight_through",
     "to_formula",
     "to_gates",
+    "truth",
     "truth_table",
+    "violation",
 ]

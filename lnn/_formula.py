@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Literal
+from typing import Any, Literal, cast
 
+import jax.numpy as jnp
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._checks import check_counts, check_range
+from ._checks import check_counts, check_range, is_concrete
 from ._graph import Node, as_neuron, bottom_up, fold
 from ._printing import written
 
@@ -63,8 +64,8 @@ class Formula(Node):
 
     def evaluate(
         self, values: Mapping[str, ArrayLike] | ArrayLike, names: Sequence[str] | None = None
-    ) -> np.ndarray:
-        """Compute the formula's truth value.
+    ) -> Any:
+        """Compute the formula's truth value, in Łukasiewicz logic.
 
         Args:
             values: Truth values in [0, 1]: a dict of arrays by name, or one array `(..., inputs)`.
@@ -72,19 +73,25 @@ class Formula(Node):
                 names, and otherwise `variables`.
 
         Returns:
-            Truth values in float64, `(...)`, or in the broadcast shape of the dict's arrays.
+            Truth values in float64, `(...)`, or in the broadcast shape of the dict's arrays. Under
+            `jit`, `grad` or `vmap` they are those of `truth`, as a JAX array.
         """
+        traced = not is_concrete(dict(values) if isinstance(values, Mapping) else values)
         if not isinstance(values, Mapping):
-            array = np.asarray(values, np.float64)
+            array: Any = jnp.asarray(values) if traced else np.asarray(values, np.float64)
             if not array.ndim:
                 raise ValueError("the variables go along the last axis, but a scalar has none")
             names = input_names([self], names, array.shape[-1])
             shape, values = (
                 array.shape[:-1],
-                dict(zip(names, np.moveaxis(array, -1, 0), strict=True)),
+                {name: array[..., at] for at, name in enumerate(names)},
             )
-        else:
+        elif not traced:
             shape = np.broadcast_shapes(*map(np.shape, values.values()))
+        if traced:
+            from ._truth import truth  # which is built on this class
+
+            return truth(self, cast(Any, values))
 
         def value(node: Formula, arguments: list[np.ndarray]) -> np.ndarray:
             if node.operator != "variable":

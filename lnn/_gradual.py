@@ -1,18 +1,22 @@
 """The default strategy: descend, then round and freeze the parameters a few at a time."""
 
-from typing import Any, NamedTuple
+import math
+from functools import partial
+from typing import Any, NamedTuple, cast
 
+import flax.linen as nn
 import jax
 import jax.numpy as jnp
-import numpy as np
 import optax
 from jax.typing import ArrayLike
 
-from ._checks import check_counts, is_concrete, truth_values
+from . import _hybrids
+from ._checks import check_counts, truth_values
 from ._connectives import psi
 from ._crystallization import crisp_crystallize
 from ._modules import LNN
-from ._network import Layer, Network, forward, live_weights, map_weights
+from ._network import Layer, Network, forward, live_weights
+from ._rounding import settled
 from ._sharding import mean_over_shards, replicated, varying_like
 from ._strategy import (
     Batch,
@@ -24,12 +28,20 @@ from ._strategy import (
     descend,
     examples,
     first_network,
+    leak_of,
     settings,
     squared_error,
 )
+from ._values import checked_labels
 
-# Shares of the steps: when the pull is at its full, and when weights and biases start to freeze.
-_PULLED, _WEIGHTS, _BIASES = 0.25, 0.45, 0.85
+# The share of the steps after which the pull is at its full.
+_PULLED = 0.25
+# Known by its identity, so that a leak that is given, even as 0.1, goes before an LNN's own.
+_LEAK = 0.1
+# Adam's usual rate for float layers is a tenth of what suits the logic.
+_FLOAT_SPEED = 0.1
+# The share of the steps in which a hybrid is rounded. Its float layers then make up for the last.
+_HYBRID_ROUNDED = 0.75
 _SPREAD = 0.3
 _HEAD_SPEED, _HEAD_PULL = 4.0, 0.1
 _ADAM = optax.scale_by_adam()
@@ -48,19 +60,25 @@ class GradualState(NamedTuple):
     frozen: Network
     moments: optax.OptState
     step: jax.Array
+    rest: Any = None
 
     @property
     def crystallized(self) -> Network:
         return crisp_crystallize(self.params)
 
+    @property
+    def variables(self) -> dict[str, Any]:
+        """Those of the module that was trained, with the crystallized network."""
+        return _hybrids.joined(self.crystallized, self.rest)
+
 
 def gradual(
-    start: Start,
+    start: Start | nn.Module,
     *,
     steps: int,
     learning_rate: float = 0.03,
     sparsity: float = 0.002,
-    leak: float = 0.1,
+    leak: float = _LEAK,
     classes: int | None = None,
 ) -> Strategy:
     """Make the default strategy: Adam with an L1 penalty, rounding a few parameters at a time.
@@ -71,72 +89,94 @@ def gradual(
     several seeds side by side and keep the `best_restart`.
 
     Args:
-        start: An `LNN`, to start from random weights, or a network to start from.
+        start: An `LNN`, to start from random weights, or a network to start from. Or a Linen
+            module that holds one `LNN` among float layers, which train at a tenth of the rate. Its
+            rounding ends after three quarters of the steps, so that they can adapt to it.
         steps: The length of the schedule. About 1,000 suits small problems.
         learning_rate: Adam's learning rate.
         sparsity: The factor of the L1 penalty, `Σ|w|`, in the loss.
-        leak: The activation's slope outside [0, 1], in gradients only.
+        leak: The activation's slope outside [0, 1], in gradients only. If it is left out, an `LNN`
+            with a leak above 0 keeps its own.
         classes: The number of classes. `y` then holds class indices, and the loss is the
-            cross-entropy of a real linear `head` on the last layer, which the state keeps. With
-            None the loss is the squared error.
+            cross-entropy of a real linear `head` on the last layer, which the state keeps. A module
+            with layers after its `LNN` gives the scores itself. With None the loss is the squared
+            error.
 
     Returns:
         An `init` and `step` pair for `train.run`, on batches `(x, y)` of truth values
         `(rows, inputs)` and targets `(rows,)` or `(rows, outputs)`. Its state has `params`, the
-        network so far, and `crystallized`, the integer network. Its metrics are "loss" and "step".
+        network so far, `crystallized`, the integer network, and `variables`, which are the whole
+        module's with that network. Its metrics are "loss" and "step".
         `hyper` may replace `learning_rate`, `sparsity` and `leak`.
     """
     check_counts(steps=steps)
     check_counts(2, classes=2 if classes is None else classes)
 
-    def loss_of(params: Network, head: Head | None, batch: Batch, leak: Any) -> jax.Array:
-        if head is None:
-            return squared_error(params, *examples(params, batch), leak)
-        x = truth_values(batch[0]).astype(head.weights.dtype)
-        loss = _cross_entropy(head, forward(params, x, leak=leak), jnp.asarray(batch[1]))
-        return mean_over_shards(loss, params)
+    hybrid = start if isinstance(start, nn.Module) and not isinstance(start, LNN) else None
+    rounding_steps = steps if hybrid is None else math.ceil(_HYBRID_ROUNDED * steps)
+
+    def slope(lnn: Any, params: Network, hyper: Hyper) -> jax.Array:
+        return settings(hyper, params, leak=(leak is _LEAK and leak_of(lnn)) or leak)[0]
+
+    def loss_of(
+        params: Network, head: Head | None, rest: Any, key: jax.Array, batch: Batch, hyper: Hyper
+    ) -> tuple[jax.Array, Any]:
+        """Also gives the collections, such as batch statistics, that a hybrid has updated."""
+        if hybrid is not None:
+            own = partial(slope, params=params, hyper=hyper)
+            output, _, updates = _hybrids.apply(hybrid, params, rest, key, batch[0], own)
+        elif head is None:
+            return squared_error(params, *examples(params, batch), slope(start, params, hyper)), {}
+        else:
+            x = truth_values(batch[0]).astype(head.weights.dtype)
+            output, updates = forward(params, x, leak=slope(start, params, hyper)), {}
+        return mean_over_shards(_error(output, head, batch[1], classes), params), updates
 
     def init(key: jax.Array, batch: Batch, hyper: Hyper) -> GradualState:
-        params = first_network(start, key, batch[0], hyper)
-        if isinstance(start, LNN):
-            params = _centred(key, params, truth_values(batch[0]))
-        head = None
-        if classes is not None:
+        head, rest, needs_head = None, None, True
+        if hybrid is None:
+            params = first_network(cast(Start, start), key, batch[0], hyper)
+            if isinstance(start, LNN):
+                params = _centred(key, params, truth_values(batch[0]))
+        else:
+            params, inputs, rest = _hybrids.initialize(hybrid, key, batch[0])
+            params = _centred(key, params, inputs)
+            needs_head = _hybrids.apply(hybrid, params, rest, key, batch[0], leak_of)[1]
+        if classes is not None and needs_head:
             shape = (1 if classes == 2 else classes, len(params[-1].bias))
             weights = jax.random.normal(key, shape, params[0].weights.dtype)
             head = Head(weights, jnp.zeros_like(weights[:, 0]))
-        loss_of(params, head, batch, 0.0)  # checks the batch
-        if classes and is_concrete(batch[1]) and not np.isin(batch[1], range(classes)).all():
-            raise ValueError(f"y must hold class indices from 0 to {classes - 1}")
+        loss_of(params, head, rest, key, batch, {})  # checks the batch
         frozen = jax.tree.map(lambda leaf: jnp.zeros(leaf.shape, bool), params)
-        state = GradualState(params, head, frozen, _ADAM.init((params, head)), jnp.int32(0))
-        return varying_like(state, params)
+        moments = _ADAM.init(_trained(params, head, rest))
+        return varying_like(GradualState(params, head, frozen, moments, jnp.int32(0), rest), params)
 
     def step(
         key: jax.Array, state: GradualState, batch: Batch, hyper: Hyper
     ) -> tuple[GradualState, Metrics]:
-        rate, alpha, slope = settings(
-            hyper, state.params, learning_rate=learning_rate, sparsity=sparsity, leak=leak
-        )
-        time = ((state.step + 1) / steps).astype(rate.dtype)
+        rate, alpha = settings(hyper, state.params, learning_rate=learning_rate, sparsity=sparsity)
+        time = ((state.step + 1) / rounding_steps).astype(rate.dtype)
 
-        def objective(trained: tuple[Network, Head | None]) -> tuple[jax.Array, jax.Array]:
-            params, head = trained
-            loss = loss_of(params, head, batch, slope)
+        def objective(trained: tuple[Any, ...]) -> tuple[jax.Array, Any]:
+            params, head, *floats = trained
+            rest = state.rest | {"params": floats[0]} if floats else None
+            loss, updates = loss_of(params, head, rest, key, batch, hyper)
             pull = sum(abs(layer.weights).sum() for layer in params)
             if head is not None:
                 # Otherwise the weights would escape their pull by shrinking as the head grows.
                 pull += _HEAD_PULL * (head.weights**2).sum()
-            return loss + alpha * psi(time / _PULLED) * pull, loss
+            return loss + alpha * psi(time / _PULLED) * pull, (loss, updates)
 
-        gradient, loss = jax.grad(objective, has_aux=True)((state.params, state.head))
-        (direction, head_direction), moments = _ADAM.update(gradient, state.moments)
-        moved = map_weights(lambda w: w.clip(-1, 1), descend(state.params, direction, rate))
-        head = descend(state.head, head_direction, _HEAD_SPEED * rate)
-        # The update is masked, and not just the gradient, since Adam has momentum.
-        moved = jax.tree.map(jnp.where, state.frozen, state.params, moved)
-        params, frozen = _fixed(moved, state.frozen, time, state.step + 1 >= steps)
-        after = GradualState(params, head, frozen, moments, state.step + 1)
+        trained = _trained(state.params, state.head, state.rest)
+        gradient, (loss, updates) = jax.grad(objective, has_aux=True)(trained)
+        directions, moments = _ADAM.update(gradient, state.moments)
+        moved = descend(state.params, directions[0], rate)
+        params, frozen = _settled(state, moved, time, state.step + 1 >= rounding_steps)
+        head, rest = descend(state.head, directions[1], _HEAD_SPEED * rate), state.rest
+        if rest is not None:
+            floats = descend(rest["params"], directions[2], _FLOAT_SPEED * rate)
+            rest = rest | updates | {"params": floats}
+        after = GradualState(params, head, frozen, moments, state.step + 1, rest)
         after = choose(state.step >= steps, state, after)
         return after, {"loss": loss, "step": after.step}
 
@@ -166,6 +206,10 @@ def best_restart(networks: Network, x: ArrayLike, y: ArrayLike, *, price: float 
     return jax.tree.map(lambda leaf: leaf[jnp.argmin(costs)], networks)
 
 
+def _trained(params: Network, head: Head | None, rest: Any) -> tuple[Any, ...]:
+    return (params, head) if rest is None else (params, head, rest["params"])
+
+
 def _centred(key: jax.Array, network: Network, x: jax.Array) -> Network:
     """Wider random weights, with biases that put each neuron at ½ on the mean input."""
     mean, layers = mean_over_shards(x.mean(axis=0), network), []
@@ -178,31 +222,37 @@ def _centred(key: jax.Array, network: Network, x: jax.Array) -> Network:
     return tuple(layers)
 
 
-def _fixed(
-    params: Network, frozen: Network, time: jax.Array, last: jax.Array
+def _settled(
+    state: GradualState, moved: Network, time: jax.Array, last: jax.Array
 ) -> tuple[Network, Network]:
-    """Round and freeze what has come near enough to an integer by this time."""
-
-    def layers(weights: Any, biases: Any) -> Network:
-        return tuple(Layer(weights, biases, None if m is None else biases) for *_, m in params)
-
-    reach = layers((time - _WEIGHTS) / (_BIASES - _WEIGHTS), (time - _BIASES) / (1 - _BIASES))
-    frozen = jax.tree.map(
-        lambda was, value, share: was | last | (2 * abs(value - jnp.round(value)) <= share),
-        frozen,
-        params,
-        reach,
+    pairs = jax.tree.map_with_path(
+        lambda path, old, new, frozen: settled(path[-1].name, old, new, frozen, time, last),
+        state.params,
+        moved,
+        state.frozen,
     )
-    return jax.tree.map(jnp.where, frozen, crisp_crystallize(params), params), frozen
+    return jax.tree.transpose(jax.tree.structure(moved), jax.tree.structure((0, 0)), pairs)
 
 
-def _cross_entropy(head: Head, h: jax.Array, labels: jax.Array) -> jax.Array:
-    if labels.shape != h.shape[:1] or not jnp.issubdtype(labels.dtype, jnp.integer):
+def _error(output: jax.Array, head: Head | None, y: Any, classes: int | None) -> jax.Array:
+    """Without a head, `output` is the truth values or the scores of a module's own last layer."""
+    if classes is None:
+        y = truth_values(y, "the target")
+        if (y[:, None] if y.ndim == 1 else y).shape != output.shape:
+            raise ValueError(f"the module gives the shape {output.shape}, but y has {y.shape}")
+        return jnp.mean((output - y.reshape(output.shape)) ** 2)
+    labels, scores = jnp.asarray(y), output
+    if labels.shape != output.shape[:1] or not jnp.issubdtype(labels.dtype, jnp.integer):
         raise ValueError(
-            f"with classes, y needs one class index for each of the {len(h)} rows, "
+            f"with classes, y needs one class index for each of the {len(output)} rows, "
             f"not {labels.dtype} of shape {labels.shape}"
         )
-    scores = jnp.matmul(h - 0.5, head.weights.T, precision="highest") + head.bias
-    if len(head.bias) == 1:
-        return optax.sigmoid_binary_cross_entropy(scores[:, 0], labels).mean()
+    labels = checked_labels(labels, classes)
+    if head is not None:
+        scores = jnp.matmul(output - 0.5, head.weights.T, precision="highest") + head.bias
+    if scores.shape[1:] == (1,) and classes == 2:
+        targets = jnp.where(labels < classes, labels, jnp.nan).astype(scores.dtype)
+        return optax.sigmoid_binary_cross_entropy(scores[:, 0], targets).mean()
+    if scores.shape[1:] != (classes,):
+        raise ValueError(f"the module must give {classes} scores for a row, not {scores.shape[1:]}")
     return optax.softmax_cross_entropy_with_integer_labels(scores, labels).mean()

@@ -1,6 +1,6 @@
 """The layers and the network as Flax modules."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import flax.linen as nn
 import jax
@@ -25,6 +25,8 @@ class LukasiewiczLayer(nn.Module):
     features: int
     leak: float = 0.0
     param_dtype: Any = jnp.float32
+    #: Marks the module as logic, for `dbnets.split_front_end`.
+    is_logic: ClassVar[bool] = True
 
     @nn.compact
     def __call__(self, x: ArrayLike) -> jax.Array:
@@ -53,6 +55,8 @@ class ResidualBlock(nn.Module):
 
     leak: float = 0.0
     param_dtype: Any = jnp.float32
+    #: Marks the module as logic, for `dbnets.split_front_end`.
+    is_logic: ClassVar[bool] = True
 
     @nn.compact
     def __call__(self, x: ArrayLike) -> jax.Array:
@@ -76,7 +80,7 @@ class LNN(nn.Module):
     Attributes:
         widths: The neurons of each plain layer. The last is the output.
         blocks: The number of `ResidualBlock` layers, placed before the output layer.
-        leak: The activation's slope outside [0, 1], in gradients only. `gradual` uses its own.
+        leak: The activation's slope outside [0, 1], in gradients only. At 0, `gradual` uses 0.1.
         param_dtype: The parameters' floating-point type, by default float32.
 
     Examples:
@@ -89,6 +93,8 @@ class LNN(nn.Module):
     blocks: int = 0
     leak: float = 0.0
     param_dtype: Any = jnp.float32
+    #: Marks the module as logic, for `dbnets.split_front_end`.
+    is_logic: ClassVar[bool] = True
 
     @nn.compact
     def __call__(self, x: ArrayLike) -> jax.Array:

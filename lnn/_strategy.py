@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -55,6 +56,11 @@ class Progress(NamedTuple):
 
 def first_network(start: Start, key: jax.Array, x: Any, hyper: Hyper) -> Network:
     """Devices of a `shard_map` share it, unless their keys or their values in `hyper` differ."""
+    if isinstance(start, nn.Module) and not isinstance(start, LNN):
+        raise ValueError(
+            f"this strategy trains an LNN alone, not a {type(start).__name__}; "
+            "with float layers, use gradual"
+        )
     row = jnp.zeros((1, *np.shape(x)[1:]))
     network = as_network(start.init(key, row) if isinstance(start, LNN) else start)
     return varying_like(network, key, hyper)

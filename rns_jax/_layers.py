@@ -2,16 +2,21 @@
 
 import math
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax.typing import ArrayLike
 
 from ._logic import select_logic, select_logic_direct
 from ._matrix_form import Ties, Unconnected
 from ._operators import as_float, sign_ste
+from ._values import check_scaled, is_checking, require
+
+# Fewer values than this may all be positive by chance.
+_FEW = 16
 
 
 class Wiring(NamedTuple):
@@ -44,6 +49,21 @@ def _alternating(_key: jax.Array, width: int, margin: float) -> jax.Array:
     return margin * (1 - 2 * (jnp.arange(width) % 2))
 
 
+def _check_both_signs(x: jax.Array, layer: nn.Module) -> None:
+    """After a sigmoid every input is true. A trained net may well be given one such row."""
+    message = (
+        "on most rows, every input of the logic layer is above 0, and so true, though they are not "
+        "bits; end the float layers with tanh in place of a sigmoid, or subtract ½"
+    )
+    if isinstance(x, jax.core.Tracer):
+        if is_checking() and x.size >= _FEW // 2:
+            require((x <= 0).any() | (x == 1).all(), message)
+    elif layer.is_initializing() and x.size:
+        values = np.unique(x)
+        if len(values) >= _FEW or values.tolist() == [0.5]:  # the sigmoid of a row of zeros
+            require(values[0] <= 0, message)
+
+
 class LogicSelectionLayer(nn.Module):
     """Neurons that learn their operator (AND or OR), their inputs, and which inputs to negate.
 
@@ -73,6 +93,8 @@ class LogicSelectionLayer(nn.Module):
     unconnected: Unconnected = "neutral"
     initial_margin: float = 0.1
     falloff: int = 1
+    #: Marks the module as logic, for `dbnets.split_front_end`.
+    is_logic: ClassVar[bool] = True
 
     @nn.compact
     def __call__(self, x: ArrayLike, input_operators: jax.Array | None = None) -> jax.Array:
@@ -80,7 +102,8 @@ class LogicSelectionLayer(nn.Module):
 
         Args:
             x: Inputs, `(..., inputs)`, true where above 0: ±1, 0/1 and Booleans all mean the same.
-                The gradient passes through to whatever computed them.
+                The gradient passes through to whatever computed them. Fractions that are all
+                positive, as from a sigmoid, are refused by `init` and by `train.run`.
             input_operators: The previous layer's `operators()`, `(inputs,)`. A neuron then reads
                 only neurons of the other operator: the heterogeneous connection constraint. With
                 None it may read any input.
@@ -88,6 +111,7 @@ class LogicSelectionLayer(nn.Module):
         Returns:
             ±1, `(..., width)`.
         """
+        _check_both_signs(as_float(x), self)
         x = sign_ste(x)
         if x.ndim == 0 or x.shape[-1] == 0:
             raise ValueError(f"x must have shape (..., inputs), not {x.shape}")
@@ -144,7 +168,8 @@ class LearnedBounds(nn.Module):
         """Test each number against its bounds.
 
         Args:
-            x: Values scaled to [0, 1], `(..., numbers)`. NaN fails every test.
+            x: Values scaled to [0, 1], `(..., numbers)`. NaN fails every test. A number that lies
+                mostly outside that range is refused.
 
         Returns:
             ±1, `(..., numbers × 2 × bounds)`. Each number has its lower tests, then its upper ones.
@@ -152,6 +177,7 @@ class LearnedBounds(nn.Module):
         x = as_float(x)
         if x.ndim == 0:
             raise ValueError("x must have shape (..., numbers), but is a scalar")
+        check_scaled(x, self)
         count = x.shape[-1]
 
         def spaced(_key: jax.Array, shift: float) -> jax.Array:

@@ -5,13 +5,13 @@ from typing import get_args
 
 import jax
 import jax.numpy as jnp
-import numpy as np
 from jax.lax import stop_gradient
 from jax.typing import ArrayLike
 
 from ._matrix_form import Arrays, Switches, Ties, Unconnected, count_ties, matrix_form
 from ._operators import as_float, sign_ste, uniform_max, uniform_min
 from ._sharding import across_devices
+from ._values import inspectable, is_checked, require
 
 
 def select_logic(
@@ -31,8 +31,8 @@ def select_logic(
     OR. Counting those takes one matrix product, so no batch × inputs × neurons array is built.
 
     Args:
-        x: Inputs, ±1, shape `(..., inputs)`. Traced values cannot be checked, and are read through
-            `sign_ste`.
+        x: Inputs, ±1, shape `(..., inputs)`. Values that cannot be checked, as under `jit`, are
+            read through `sign_ste`.
         connections: 1 where a neuron reads an input and 0 elsewhere, `(inputs, neurons)`.
         polarity: +1 to read the input as it is and −1 to negate it, `(inputs, neurons)`.
         operators: +1 for AND and −1 for OR, `(neurons,)`.
@@ -132,6 +132,8 @@ def _checked(switches: Switches, x: ArrayLike, c: ArrayLike, n: ArrayLike, op: A
         )
     for name, array, low in (("x", x, -1), ("connections", c, 0), ("polarity", n, -1),
                              ("operators", op, -1)):  # fmt: skip
-        if not isinstance(array, jax.core.Tracer) and not np.isin(array, (low, 1)).all():
-            raise ValueError(f"every value of {name} must be {low} or 1")
+        if is_checked(array):
+            values = inspectable(array)
+            message = f"every value of {name} must be {low} or 1, but there is {{}}"
+            require((values == low) | (values == 1), message, values)
     return sign_ste(x), c, n, op

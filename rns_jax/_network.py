@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import flax.linen as nn
 import jax
@@ -11,6 +11,7 @@ from jax.typing import ArrayLike
 
 from ._config import Config
 from ._layers import LearnedBounds, LogicSelectionLayer, Wiring, read_wiring
+from ._mode import drops_out
 from ._operators import as_float
 
 Variables = Mapping[str, Any]
@@ -36,6 +37,8 @@ class RNS(nn.Module):
 
     n_classes: int
     config: Config = Config()
+    #: Marks the module as logic, for `dbnets.split_front_end`.
+    is_logic: ClassVar[bool] = True
 
     def setup(self) -> None:
         config = self.config
@@ -68,6 +71,8 @@ class RNS(nn.Module):
     ) -> jax.Array:
         """Compute class scores. Dropout acts only when `apply` is given `rngs={"dropout": key}`.
 
+        Inside `nnx.bridge.ToNNX` it follows `train()` and `eval()`, once either has been called.
+
         Args:
             x: Conditions, true where above 0, `(..., conditions)`.
             numbers: Values in [0, 1] or NaN, `(..., numbers)`, on which to train thresholds. With
@@ -83,7 +88,7 @@ class RNS(nn.Module):
         # Otherwise every weight of a rare rule would also act as a bias.
         operators = self._read_by_head([layer.operators() for layer in self.logic])
         z += jax.lax.stop_gradient(operators)
-        if (dropout is not None or rate) and self.has_rng("dropout"):
+        if (dropout is not None or rate) and drops_out(self):
             # Rows share a few masks, since random numbers are slow on a CPU.
             groups = math.gcd(_MASKS, z.size // z.shape[-1])
             kept = jax.random.bernoulli(

@@ -11,51 +11,57 @@ import optax
 from jax.typing import ArrayLike
 
 from ._config import Config
-from ._network import RNS, Variables, wirings
+from ._hybrids import apply
+from ._network import RNS, wirings
+from ._values import checked_labels
 
 _ROWS_AT_ONCE = 2048
 
 
 def loss(
-    net: RNS,
-    variables: Variables,
+    net: Any,
+    variables: Any,
     x: ArrayLike,
     labels: ArrayLike,
     numbers: ArrayLike | None = None,
     *,
     key: jax.Array | None = None,
     hyper: Mapping[str, Any] | None = None,
-) -> jax.Array:
+    mutable: Any = False,
+) -> Any:
     """Compute the training loss: the mean error, plus the L2 and connection penalties.
 
     The error is the cross-entropy, or half the squared error for a net with one score.
 
     Args:
-        net: The network.
-        variables: Its weights, in the form that `net.init` returns.
-        x: Conditions, true where above 0, `(rows, conditions)`.
+        net: An `RNS`, or any Linen or NNX module that calls one and gives the scores.
+        variables: Its weights, in the form that `net.init` returns. For an NNX module, a state to
+            use in a copy of it, or None to call the module itself.
+        x: Conditions, true where above 0, `(rows, conditions)`, or the rows that `net` takes.
         labels: Class indices, `(rows,)`, or numbers for a net with one score.
         numbers: Values in [0, 1] or NaN, `(rows, numbers)`, for a net that trains thresholds.
-        key: A random key for dropout. None turns dropout off.
+        key: A random key for dropout. None turns dropout off. An NNX module has its own.
         hyper: Values of "l2", "connection_penalty" and "dropout" in place of the config's. They
             may be traced.
+        mutable: The collections that a Linen module may update, such as "batch_stats".
 
     Returns:
-        A scalar.
+        A scalar. With `mutable`, a pair of that and the updated collections, as from `apply`.
     """
-    hyper, rngs = hyper or {}, {} if key is None else {"dropout": key}
-    scores: Any = net.apply(variables, x, numbers, dropout=hyper.get("dropout"), rngs=rngs)
-    total = _mean_error(scores, jnp.asarray(labels))
-    total += hyper.get("l2", net.config.l2) * jnp.sum(variables["params"]["head"]["kernel"] ** 2)
-    if net.config.connection_penalty or "connection_penalty" in hyper:
-        connections = sum(layer.connections.sum() for layer in wirings(net, variables))
-        total += hyper.get("connection_penalty", net.config.connection_penalty) * connections
-    return total
+    hyper = hyper or {}
+    applied = apply(net, variables, x, numbers, key, hyper.get("dropout"), mutable)
+    total = _errors(applied.scores, jnp.asarray(labels)).mean()
+    for rns, own in applied.networks:
+        total += hyper.get("l2", rns.config.l2) * jnp.sum(own["params"]["head"]["kernel"] ** 2)
+        if rns.config.connection_penalty or "connection_penalty" in hyper:
+            connections = sum(layer.connections.sum() for layer in wirings(rns, own))
+            total += hyper.get("connection_penalty", rns.config.connection_penalty) * connections
+    return total if mutable is False else (total, applied.updates)
 
 
 def evaluate(
-    net: RNS,
-    variables: Variables,
+    net: Any,
+    variables: Any,
     x: ArrayLike,
     labels: ArrayLike,
     numbers: ArrayLike | None = None,
@@ -63,9 +69,10 @@ def evaluate(
     """Score validation rows, to pick the best epoch. Many rows go through the net in batches.
 
     Args:
-        net: The network.
-        variables: Its weights, in the form that `net.init` returns.
-        x: Conditions, true where above 0, `(rows, conditions)`.
+        net: An `RNS` or a module that calls one, as for `loss`. Any BatchNorm in it must be set to
+            use its running averages.
+        variables: Its weights, as for `loss`.
+        x: Conditions, true where above 0, `(rows, conditions)`, or the rows that `net` takes.
         labels: Class indices, `(rows,)`, or numbers for a net with one score.
         numbers: Values in [0, 1] or NaN, `(rows, numbers)`, for a net that trains thresholds.
 
@@ -77,42 +84,56 @@ def evaluate(
     x, labels = jnp.asarray(x), jnp.asarray(labels)
     numbers = None if numbers is None else jnp.asarray(numbers)
     many = x.ndim > 1 and len(x) > _ROWS_AT_ONCE
-    errors, predicted = (_in_batches if many else _outcome)(net, variables, x, labels, numbers)
+    # A module that holds a list has no hash, so it cannot be compiled here.
+    in_batches = _compiled_in_batches if isinstance(net, RNS) else _in_batches
+    errors, counts = (in_batches if many else _outcome)(net, variables, x, labels, numbers)
     measures = {"loss": errors.mean()}
-    if net.n_classes > 1:
-        count = partial(jnp.bincount, length=net.n_classes)
-        actual, predicted = labels.ravel().astype(int), predicted.ravel()
-        hits = count(actual, (actual == predicted).astype(int))
-        counts = count(actual) + count(predicted)
-        measures["f1"] = jnp.sum(2 * hits / jnp.maximum(counts, 1)) / jnp.sum(counts > 0)
+    if counts is not None:
+        hits, seen = counts
+        measures["f1"] = jnp.sum(2 * hits / jnp.maximum(seen, 1)) / jnp.sum(seen > 0)
     return measures
 
 
-def _outcome(net: RNS, variables: Variables, x: Any, labels: Any, numbers: Any) -> Any:
-    scores: Any = net.apply(variables, x, numbers)
-    return _mean_error(scores, labels), scores.argmax(axis=-1)
+def _outcome(net: Any, variables: Any, x: Any, labels: Any, numbers: Any, real: Any = True) -> Any:
+    """Each row's error. For each class, its hits and how often it occurs or is predicted."""
+    scores = apply(net, variables, x, numbers).scores
+    errors = _errors(scores, labels)
+    if scores.shape[-1] == 1:
+        return errors, None
+    count = partial(jnp.bincount, length=scores.shape[-1])
+    real = jnp.broadcast_to(real, labels.shape).ravel().astype(int)
+    actual, predicted = labels.ravel().astype(int), scores.argmax(axis=-1).ravel()
+    hits = count(actual, real * (actual == predicted))
+    return errors, jnp.stack([hits, count(actual, real) + count(predicted, real)])
 
 
-@partial(jax.jit, static_argnums=0)
-def _in_batches(net: RNS, variables: Variables, *rows: Any) -> Any:
-    chex.assert_equal_shape_prefix(jax.tree.leaves(rows), 1)
+def _in_batches(net: Any, variables: Any, x: Any, labels: Any, numbers: Any) -> Any:
+    chex.assert_equal_shape_prefix(jax.tree.leaves((x, labels, numbers)), 1)
+    if variables is None:
+        variables = {}  # so that an NNX module is copied, since a loop may not change it
 
-    def of_row(index: jax.Array) -> Any:
-        return _outcome(net, variables, *jax.tree.map(lambda part: part[index], rows))
+    def of_batch(places: jax.Array) -> Any:
+        rows = jax.tree.map(lambda part: part[places % count], (x, labels, numbers))
+        real = (places < count).reshape(-1, *[1] * (labels.ndim - 1))
+        return _outcome(net, variables, rows[0], rows[1], rows[2], real)
 
     # Cutting the rows themselves would copy them all, and a short batch would compile again.
-    count = len(rows[0])
+    count = len(x)
     batches = -(-count // _ROWS_AT_ONCE)
     size = -(-count // batches)
-    results = jax.lax.map(of_row, jnp.arange(batches * size) % count, batch_size=size)
-    return jax.tree.map(lambda part: part[:count], results)
+    errors, counts = jax.lax.map(of_batch, jnp.arange(batches * size).reshape(batches, size))
+    return errors.reshape(-1, *labels.shape[1:])[:count], None if counts is None else counts.sum(0)
 
 
-def _mean_error(scores: jax.Array, labels: jax.Array) -> jax.Array:
+_compiled_in_batches = jax.jit(_in_batches, static_argnums=0)
+
+
+def _errors(scores: jax.Array, labels: jax.Array) -> jax.Array:
     chex.assert_shape(labels, scores.shape[:-1])
     if scores.shape[-1] == 1:
-        return optax.l2_loss(scores[..., 0], labels).mean()
-    return optax.softmax_cross_entropy_with_integer_labels(scores, labels).mean()
+        return optax.l2_loss(scores[..., 0], labels)
+    labels = checked_labels(labels, scores.shape[-1])
+    return optax.softmax_cross_entropy_with_integer_labels(scores, labels)
 
 
 def optimizer(
@@ -127,7 +148,8 @@ def optimizer(
             traced.
 
     Returns:
-        An optax optimizer for the variables of an `RNS`. Its `update` needs the parameters.
+        An optax optimizer for the Linen variables or the NNX state of an `RNS`, or of a module
+        that holds one, whose other weights get plain Adam. Its `update` needs the parameters.
     """
     hyper = hyper or {}
     first = hyper.get("learning_rate", config.learning_rate)
@@ -137,9 +159,16 @@ def optimizer(
         steps = config.decay_every * steps_per_epoch
         decay = optax.exponential_decay(1.0, steps, 0.9, staircase=True)
 
-    def constrain(path: Any, update: jax.Array, weight: jax.Array) -> jax.Array:
-        name = path[-1].key
-        if name in ("kernel", "bias"):
+    def constrain_all(updates: Any, params: Any) -> Any:
+        if params is None:
+            raise ValueError("this optimizer needs the weights: pass them to its update")
+        places = [_names(path) for path, _ in jax.tree.leaves_with_path(params)]
+        heads = {(*names[:-2], "head") for names in places if names[-2:] == ("logic_0", "w_op")}
+        return jax.tree.map_with_path(partial(constrain, heads), updates, params)
+
+    def constrain(heads: set[Any], path: Any, update: jax.Array, weight: jax.Array) -> jax.Array:
+        *owner, name = _names(path) or ("",)
+        if tuple(owner) in heads:
             update = hyper.get("head_rate", config.head_rate) * update
         if name == "w_op":
             update = config.operator_rate * update
@@ -149,10 +178,13 @@ def optimizer(
             update = jnp.clip(update, -1 - weight, 1 - weight)
         return update
 
-    return optax.chain(
-        optax.adam(lambda step: first * decay(step)),
-        optax.stateless(lambda updates, params: jax.tree.map_with_path(constrain, updates, params)),
-    )
+    return optax.chain(optax.adam(lambda step: first * decay(step)), optax.stateless(constrain_all))
+
+
+def _names(path: jax.tree_util.KeyPath) -> tuple[str, ...]:
+    """NNX, and Linen's `with_partitioning`, box a weight under `.value`, which is left out."""
+    names = tuple(jax.tree_util.keystr((step,), simple=True) for step in path)
+    return names[:-1] if names[-1:] == ("value",) else names
 
 
 def _one_at_a_time(update: jax.Array, weight: jax.Array, inhibition: float) -> jax.Array:
