@@ -19,7 +19,8 @@ from .model.lowering import lower_onto
 from .nets.dbnet import lower_dbnet
 from .nets.inputs import count_inputs, fields_of, gate_inputs
 from .nets.lowered import Lowered
-from .nets.lukasiewicz import is_lukasiewicz, lower_lukasiewicz
+from .nets.lukasiewicz import LUKASIEWICZ, lower_lukasiewicz
+from .nets.modules import as_linen, layers_of, params_of
 from .nets.rns import lower_rns
 from .table.labels import Label
 
@@ -27,7 +28,7 @@ Span = tuple[float, float] | range
 
 
 def to_model(
-    net: nn.Module | None,
+    net: Any,
     variables: Any,
     columns: int | Iterable[str] | Circuit,
     *,
@@ -48,9 +49,10 @@ def to_model(
 
     Args:
         net: An `rns_jax.RNS`, a module of `dbnets` layers, or an `lnn.LNN`, alone or in a
-            Sequential with a Dense head. None stands for any Łukasiewicz network.
+            Sequential with a Dense head. None stands for any Łukasiewicz network. It may be inside
+            NNX's `ToNNX`, or be the head that `dbnets.split_front_end` gives.
         variables: The trained variables of one member. For `lnn` they must be integers, and may
-            also be a sequence of layers or a strategy's state.
+            also be a sequence of layers or a strategy's state. Inside `ToNNX`, None means its own.
         columns: Their names in the order of the net's inputs, or their number for c1, c2, ….
             An RNS's `numbers` come last. Or a `Circuit` with one output for each input.
         categories: The column is one-hot, with an input for each of these values.
@@ -72,7 +74,8 @@ def to_model(
         every row, and with a real head on all but those where two scores tie within the rounding.
 
     Raises:
-        InputError: If the variables, the columns or the classes do not suit the net.
+        InputError: If the variables, the columns or the classes do not suit the net, or its
+            outputs are separate bits, as a half adder's are, and not the scores of classes.
 
     Examples:
         >>> import lnn
@@ -94,6 +97,13 @@ def to_model(
     fields = columns if isinstance(columns, Circuit) else fields_of(columns, **encodings)
     sizes = np.ravel(count_inputs(fields) if shape is None else shape).tolist()
     lowered = _lower(net, variables, tuple(sizes))
+    if lowered.separate_bits and not (lowered.graded and classes is not None):
+        remedy = "name them with classes" if lowered.graded else "end it with dbnets.Votes"
+        raise InputError(
+            f"the net's {lowered.head.shape[1]} outputs are separate bits, and a model would merge "
+            f"them into one prediction. If they stand for classes, {remedy}. To keep them apart, "
+            "give the net's to_gates to hardlogic.lower"
+        )
     builder, inputs = gate_inputs(fields, lowered, jax.dtypes.canonicalize_dtype(float))
     circuit = lower_onto(builder, inputs, lowered.gates)
     labels = _labels(classes, lowered)
@@ -111,13 +121,24 @@ def to_model(
     ).simplify()
 
 
-def _lower(net: nn.Module | None, variables: Any, shape: tuple[int, ...]) -> Lowered:
+def _lower(net: Any, variables: Any, shape: tuple[int, ...]) -> Lowered:
+    net, variables = as_linen(net, variables)
     if net is not None and not isinstance(net, nn.Module):
-        raise InputError(f"net must be a Flax Linen module or None, not {type(net).__name__}")
+        raise InputError(
+            f"net must be a Flax Linen module, one inside ToNNX, or None, not {type(net).__name__}"
+        )
     try:
+        layers = layers_of(net, params_of(variables))
+        kinds = [isinstance(layer, (RNS, *LUKASIEWICZ)) for layer, _ in layers]
+        if any(kinds) and not kinds[0]:
+            raise InputError(
+                "the net starts with float layers; cut them off with dbnets.split_front_end"
+            )
         if isinstance(net, RNS):
             return lower_rns(net, variables)
-        if net is None or is_lukasiewicz(net):
+        if len(layers) == 1 and isinstance(layers[0][0], RNS):
+            return lower_rns(layers[0][0], {"params": layers[0][1]})
+        if net is None or any(kinds):
             return lower_lukasiewicz(net, variables)
         return lower_dbnet(net, variables, shape)
     except (ValueError, FlaxError) as error:

@@ -23,6 +23,7 @@ class Lowered(NamedTuple):
         n_inputs: The length of one row of the net's input.
         graded: Whether the gates also take truth values between 0 and 1.
         regresses: Whether a lone score is a number to predict, and not the second class's lead.
+        separate_bits: Whether the outputs are bits of which several, or none, may hold at once.
     """
 
     gates: Sequence[Any]
@@ -32,3 +33,4 @@ class Lowered(NamedTuple):
     tests: Sequence[Comparison] = ()
     graded: bool = False
     regresses: bool = False
+    separate_bits: bool = False

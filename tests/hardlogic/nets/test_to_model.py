@@ -185,3 +185,34 @@ def test_whole_numbers_can_be_categories():
 def test_bad_arguments_are_named(arguments, message):
     with pytest.raises(InputError, match=message):
         to_model(**{"net": None, "variables": AND, "columns": 2} | arguments)
+
+
+class HalfAdder(nn.Module):
+    @nn.compact
+    def __call__(self, x):
+        return jax.numpy.concatenate([dbnets.Xor(1)(x), dbnets.And(1)(x)], axis=-1)
+
+
+@pytest.mark.parametrize("net", [HalfAdder(), dbnets.Lookup(2, 2), dbnets.Clauses(3)])
+def test_separate_bits_are_not_merged_into_a_score(net):
+    variables = random_variables(net, np.zeros((1, 2)), draw=np.ones)
+    with pytest.raises(InputError, match=r"outputs are separate bits.*dbnets\.Votes"):
+        to_model(net, variables, 2)
+
+
+def test_two_outputs_of_a_lukasiewicz_network_must_be_classes():
+    half_adder = [lnn.Layer([[1, 1], [1, 1]], [0, -1]), lnn.Layer([[1, -1], [0, 1]], [0, 0])]
+    with pytest.raises(InputError, match="2 outputs are separate bits"):
+        to_model(None, half_adder, 2)
+    assert to_model(None, half_adder, 2, classes="ab").classes == ("a", "b")
+    one_hot = to_model(None, [lnn.Layer([[-1], [1]], [1, 0])], 1)
+    assert one_hot.predict({"c1": [False, True]}).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "net", [dbnets.CountHead(3), nn.Sequential((dbnets.Xor(1), dbnets.BitHead()))]
+)
+def test_a_one_hot_head_gives_classes(net):
+    x = lnn.truth_table(2) > 0
+    variables = random_variables(net, x, draw=np.ones)
+    assert (to_model(net, variables, 2).predict(x) == hard(net, variables, x).argmax(axis=1)).all()
