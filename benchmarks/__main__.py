@@ -36,6 +36,7 @@ SUITES = {
     "lnn-recovery": "lukasiewicz.recovery",
     "lnn-residual": "lukasiewicz.residual",
     "lnn-showcase": "lukasiewicz.showcase",
+    "constraints": "constraints.suite",
     "rns-networks": "rns.networks",
     "rns-formulas": "rns.formulas",
     "rns-constraint": "rns.constraint",

@@ -1,0 +1,1 @@
+"""Logic as a loss: digits learned from their sums, and a constraint beside few labels."""
