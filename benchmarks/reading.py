@@ -80,7 +80,7 @@ def _csv(rows: int, style: str, path: Path) -> None:
 
 def _large(style: str, *command: str) -> Record:
     what = f"{style}, " + ("`hardlogic predict`" if command == _PREDICT else "`read_table`")
-    return {"kind": "large", "what": what} | _both(partial(_csv, _ROWS, style), command, 3)
+    return {"kind": "large", "what": what} | _both(partial(_csv, _ROWS, style), command, 7)
 
 
 def _small(rows: int) -> Record:

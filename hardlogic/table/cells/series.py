@@ -29,13 +29,23 @@ def as_cells(column: Any) -> Cells:
         return _from_pandas(column.array)
     if is_from("pandas.api.extensions", column, "ExtensionArray"):
         return _from_pandas(column)
-    if is_from("polars", column, "Series") and str(column.dtype).endswith(("Object", "Int128")):
-        return from_objects(column.to_list())  # Arrow has no such types
+    if is_from("polars", column, "Series"):
+        return _from_polars(column)
     if hasattr(column, "__arrow_c_stream__") or hasattr(column, "__arrow_c_array__"):
         from .arrow_series import from_arrow
 
         return from_arrow(column)
     return from_numpy(np.asarray(column))
+
+
+def _from_polars(series: Any) -> Cells:
+    pl = sys.modules["polars"]
+    if series.dtype == pl.Enum:  # an older Polars does not tell Arrow that it is ordered
+        codes = series.to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
+        return coded(Words.of(series.dtype.categories.to_list()), codes, True, True)
+    if str(series.dtype).endswith(("Object", "Int128")):  # Arrow has no such types
+        return from_objects(series.to_list())
+    return as_cells(series.to_arrow())
 
 
 def _from_pandas(array: Any) -> Cells:

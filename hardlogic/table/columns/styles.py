@@ -42,6 +42,7 @@ def given_order(table: Table) -> str | None:
 
 def style_of(table: Table, name: str, words: Collection[str], *, dates: bool) -> str:
     """For training: the style in which most of these words can be read."""
+    styles: tuple[str, ...]
     if dates:
         styles = (ISO, order) if (order := given_order(table)) else DATE_STYLES
         words = [word for word in words if read_date(word, ISO) is None]
