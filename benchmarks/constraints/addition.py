@@ -55,9 +55,9 @@ def _loss(variables: Any, key: jax.Array, batch: Any, hyper: Any) -> jax.Array:
     return -jnp.log(adds_up(digits[:, 0], digits[:, 1], batch[1]) + 1e-9).mean()
 
 
-def measure(folder: Path, seeds: int) -> Record:
-    training, (images, totals) = recipe.sums(folder)
-    steps = recipe.EPOCHS * (len(training[1]) // recipe.BATCH_SIZE)
+def measure(folder: Path, seeds: int, epochs: int, *, validating: bool = False) -> Record:
+    training, (images, totals) = recipe.sums(folder, validating=validating)
+    steps = epochs * (len(training[1]) // recipe.BATCH_SIZE)
     began = time.process_time()
     rate = optax.cosine_onecycle_schedule(steps, recipe.PEAK_RATE)
     algorithm = train.from_optax(
@@ -66,7 +66,7 @@ def measure(folder: Path, seeds: int) -> Record:
         optax.adamw(rate, weight_decay=recipe.WEIGHT_DECAY),
     )
     result = train.run(
-        algorithm, training, epochs=recipe.EPOCHS, batch_size=recipe.BATCH_SIZE, seed=range(seeds)
+        algorithm, training, epochs=epochs, batch_size=recipe.BATCH_SIZE, seed=range(seeds)
     )
     seconds = time.process_time() - began
     digits = np.asarray(jax.lax.map(lambda w: _digits(w, images), result.state.params))

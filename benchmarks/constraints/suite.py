@@ -17,6 +17,8 @@ from . import addition, few_labels, recipe
 NEEDS_DATA = True
 SEEDS = 5
 _LEAST_ACCURACY, _MOST_TIME = 0.977, 0.5
+# The fewest with which every seed met that accuracy on the last 10,000 training images.
+_FEWEST_EPOCHS = 4
 _PEERS = {
     "example": "LTNtorch, with the network inside the predicate, as in its example",
     "once": "LTNtorch, with the network run once for each image",
@@ -24,11 +26,13 @@ _PEERS = {
 
 
 def cases(data: Path) -> Iterator[Case]:
-    yield "addition/ours", partial(addition.measure, data, SEEDS)
+    yield "addition/ours", partial(addition.measure, data, SEEDS, recipe.EPOCHS)
+    yield "addition/short", partial(addition.measure, data, SEEDS, _FEWEST_EPOCHS)
     yield "few labels/without", partial(few_labels.measure, data, SEEDS, 0.0)
     yield "few labels/with", partial(few_labels.measure, data, SEEDS, few_labels.WEIGHT)
-    for style in reversed(_PEERS):
-        for seed in range(SEEDS):
+    # The two styles compute the same loss, so one seed of the slow one gives its time.
+    for style, seeds in (("once", SEEDS), ("example", 1)):
+        for seed in range(seeds):
             yield f"addition/{style}/{seed}", partial(_ltn, data, style, seed)
 
 
@@ -51,35 +55,31 @@ def _of(records: list[Record], case: str) -> tuple[np.ndarray, float]:
 
 
 def _percent(accuracies: np.ndarray) -> str:
-    return f"{accuracies.mean():.2%} ({accuracies.min():.2%} to {accuracies.max():.2%})"
+    span = f" ({accuracies.min():.2%} to {accuracies.max():.2%})" if len(accuracies) > 1 else ""
+    return f"{accuracies.mean():.2%}{span}"
 
 
 def _addition(records: list[Record]) -> list[str]:
-    ours, seconds = _of(records, "addition/ours")
-    if not ours.size:
+    runs = {name: _of(records, f"addition/{name}") for name in ("ours", "short", *_PEERS)}
+    if not all(accuracies.size for accuracies, _ in runs.values()):
         return []
-    rows = [
-        [
-            "`lnn` and `train`, all seeds under `vmap`",
-            len(ours),
-            _percent(ours),
-            f"{seconds:.1f}",
-            "",
-        ]
-    ]
-    for style, name in _PEERS.items():
-        theirs, their_seconds = _of(records, f"addition/{style}")
-        if theirs.size:
-            share = seconds / their_seconds
-            judged = f"{share:.2f}, {verdict(share <= _MOST_TIME)}"
-            rows.append([name, len(theirs), _percent(theirs), f"{their_seconds:.1f}", judged])
+    ours = "`lnn` and `train`, all seeds under `vmap`"
+    rows = []
+    for name, (accuracies, seconds) in runs.items():
+        epochs = _FEWEST_EPOCHS if name == "short" else recipe.EPOCHS
+        row = [_PEERS.get(name, ours), epochs, len(accuracies), _percent(accuracies)]
+        shares = [] if name in _PEERS else [seconds / runs[peer][1] for peer in _PEERS]
+        judged = [f"{share:.2f}, {verdict(share <= _MOST_TIME)}" for share in shares] or ["", ""]
+        rows.append([*row, f"{seconds:.1f}", *judged])
+    least = min(runs[name][0].min() for name in ("ours", "short"))
+    header = ["library", "epochs", "seeds", "sums right", "CPU s a seed"]
     return [
         "MNIST addition: 30,000 pairs of training images with only their sums, and the accuracy of "
-        "the 5,000 test sums. Every row has the same network, shifts, optimizer and "
-        f"{recipe.EPOCHS} epochs. Our time includes compiling. The targets are "
-        f"{_LEAST_ACCURACY:.1%} on every seed, {verdict(ours.min() >= _LEAST_ACCURACY)}, and at "
-        "most half of LTNtorch's time.",
-        table(["library", "seeds", "sums right", "CPU s a seed", "our share of that"], rows),
+        "the 5,000 test sums. Every row has the same network, shifts and optimizer, and our time "
+        f"includes compiling. The targets are {_LEAST_ACCURACY:.1%} on every seed, "
+        f"{verdict(least >= _LEAST_ACCURACY)}, and at most half of LTNtorch's time. LTNtorch may "
+        "be in another environment, whose Python `LTN_PYTHON` names.",
+        table([*header, "time ÷ the example's", "time ÷ the faster style's"], rows),
     ]
 
 
