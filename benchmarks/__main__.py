@@ -17,6 +17,7 @@ SUITES = {
     "suite": "suite.comparison",
     "shapes": "shapes.comparison",
     "fit-speed": "suite.speed",
+    "plain": "suite.plain",
     "rns-step": "rns_step",
     "using": "using",
     "reading": "reading",

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from .estimators.resampling import cross_validate, stability
     from .estimators.rns import RNSClassifier, RNSRegressor
     from .estimators.rules import RuleClassifier, RuleRegressor
-    from .learn.families.protocol import Family, Proposal, Task
+    from .learn.family import Family, Proposal, Task
+    from .learn.losses import Loss
     from .validate.frames import compare, drift, score
 
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "Family",
     "InputError",
     "Knowledge",
+    "Loss",
     "LukasiewiczClassifier",
     "Model",
     "Proposal",
@@ -63,10 +65,11 @@ _forward_moved_modules()
 _LAZY = {
     "DBNetClassifier": "estimators.dbnet",
     "LukasiewiczClassifier": "estimators.lukasiewicz",
+    "Loss": "learn.losses",
     "to_model": "_conversion",
     **dict.fromkeys(["RNSClassifier", "RNSRegressor"], "estimators.rns"),
     **dict.fromkeys(["RuleClassifier", "RuleRegressor"], "estimators.rules"),
-    **dict.fromkeys(["Family", "Proposal", "Task"], "learn.families.protocol"),
+    **dict.fromkeys(["Family", "Proposal", "Task"], "learn.family"),
     **dict.fromkeys(["cross_validate", "stability"], "estimators.resampling"),
     **dict.fromkeys(["compare", "drift", "score"], "validate.frames"),
 }

@@ -44,8 +44,6 @@ def apply(
             output: Any = net.apply(variables, *inputs, rngs=rngs, mutable=mutable)
         else:
             output = _nnx_module(net, variables, mutable)(*inputs)
-    if not networks:
-        raise ValueError(f"net must be an RNS or call one, but this {type(net).__name__} does not")
     scores, updates = (output, {}) if mutable is False else output
     return Applied(scores, updates, list(networks.values()))
 

@@ -50,6 +50,8 @@ def loss(
     """
     hyper = hyper or {}
     applied = apply(net, variables, x, numbers, key, hyper.get("dropout"), mutable)
+    if not applied.networks:
+        raise ValueError(f"net must be an RNS or call one, but this {type(net).__name__} does not")
     total = _errors(applied.scores, jnp.asarray(labels)).mean()
     for rns, own in applied.networks:
         total += hyper.get("l2", rns.config.l2) * jnp.sum(own["params"]["head"]["kernel"] ** 2)

@@ -16,7 +16,7 @@ from ..versions import RELEASE
 from . import worker
 from .tables import LITERALS, REPORTED_FOLDS, RULES, names, split_of
 
-_NETWORK = "hardlogic.learn.families.rns:RNSFamily"
+_NETWORK = "hardlogic.learn.networks.rns:RNSFamily"
 SIZE = {"max_rules": RULES, "max_literals": LITERALS}
 # Our learners, each with one more use of gradient descent than the last, and their options.
 OURS: dict[str, Callable[[], dict[str, object]]] = {

@@ -58,7 +58,7 @@ def _fits(data: Path, name: str) -> Record:
 def _twice(learner: str, split: Split, core: int) -> list[Record]:
     """In a new process with an empty cache, so that the first fit compiles and the second not."""
     kind, options = ("RNS", SIZE) if learner == "release" else ("Rule", SIZE | {"effort": learner})
-    imports = () if learner == "quick" else PRODUCT
+    imports = PRODUCT if learner == "release" else ()
     with TemporaryDirectory() as cache, Worker(_source(learner), core, XDG_CACHE_HOME=cache) as own:
         return [own.fit(kind, options, *split[:3], imports) for _ in range(2)]
 

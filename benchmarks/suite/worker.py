@@ -45,11 +45,18 @@ class Worker:
 
 
 def fit(
-    prefix: str, options: dict[str, Any], x: Any, y: Any, x_test: Any, imports: Iterable[str] = ()
+    prefix: str,
+    options: dict[str, Any],
+    x: Any,
+    y: Any,
+    x_test: Any,
+    imports: Iterable[str] = (),
+    details: bool = False,
 ) -> dict[str, Any]:
     """The size, CPU seconds and test predictions of `{prefix}Classifier` or `{prefix}Regressor`.
 
-    `imports` are made before the clock starts.
+    `imports` are made before the clock starts. `details` adds the model's text, and the whole
+    process's CPU seconds and peak memory.
     """
     for module in imports:
         import_module(module)
@@ -61,7 +68,17 @@ def fit(
         cpu = time.process_time() - start
         predicted = getattr(learner, "predict_proba", learner.predict)(x_test)
     sizes = {"rules": learner.model_.n_rules, "literals": learner.model_.n_literals}
-    return {"cpu_s": round(cpu, 3), **sizes, "jax": "jax" in sys.modules, "predicted": predicted}
+    found = {"cpu_s": round(cpu, 3), **sizes, "jax": "jax" in sys.modules, "predicted": predicted}
+    if details:
+        found |= {"process_s": round(start + cpu, 3), "peak_mib": _peak_mib()}
+        found["text"] = str(learner.model_)
+    return found
+
+
+def _peak_mib() -> int:
+    """Linux's own figure. That of `getrusage` would include the parent's."""
+    lines = Path("/proc/self/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith("VmHWM")) // 1024
 
 
 def _serve() -> None:

@@ -12,8 +12,8 @@ import numpy as np
 from .._errors import excerpt, note
 from .._model import public
 from ..learn.data.dataset import Dataset
-from ..learn.data.streaming import fit_points_to_all, sample_chunks
 from ..learn.points.rounding import MANY_RULES
+from ..learn.streaming import fit_points_to_all, sample_chunks
 from ..table.columns import Column
 from ..table.conditions import Missing, holds
 from ..table.layout import Expected

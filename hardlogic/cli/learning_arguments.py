@@ -45,7 +45,13 @@ def learning_options(option: Option) -> None:
     )
     option("--max-literals", type=int, metavar="N", help="at most N literals in all")
     option("--max-rule-length", type=int, metavar="N", help="at most N literals in a rule")
-    option("--ands-only", action="store_true", help="no ORs and no counts across columns")
+    option(
+        "--ands-only",
+        action=argparse.BooleanOptionalAction,
+        default="auto",
+        help="never allow ORs, counts or parity across columns, or with --no-ands-only always; by "
+        "default they appear only if the label is such logic",
+    )
     option(
         "--min-coverage",
         type=float,

@@ -5,7 +5,7 @@ from argparse import Namespace
 from statistics import mean
 
 from .._errors import note
-from ..learn.data.streaming import sample_chunks
+from ..learn.streaming import sample_chunks
 from ..table.layout import Expected
 from ..validate.estimates import Validation, check_count, cross_validate, fold_records
 from ..validate.stability import Stability, stability

@@ -33,7 +33,7 @@ from ..validate.own_estimate import fit_and_estimate
 from .arguments import check_examples, class_labels, plain, warn_of_names
 from .scoring import accuracy, r_squared
 
-_NO_NETWORK = 'its fit needed none, as with effort="quick" or a shape, or its family kept none'
+_NO_NETWORK = 'its fit needed none, or its family kept none; name a family, as in family="rns"'
 
 
 # scikit-learn finds the parameters in the signature that this writes, and prints them itself.
@@ -133,7 +133,7 @@ class Estimator(BaseEstimator, ABC):
         search, and this holds only the network that was kept.
 
         Raises:
-            AttributeError: If no network was trained, as with `effort="quick"`.
+            AttributeError: If no network was trained, as by default in `RuleClassifier`.
         """
         check_is_fitted(self)
         if not (kept := getattr(self, "_networks", None)):
@@ -226,6 +226,7 @@ class Estimator(BaseEstimator, ABC):
         else:
             values = {name: c.read(table) for name, c in self.model_.circuit.tested.items()}
             data = replace(data, values=values, positive=self.model_.positive)
+            data = replace(data, loss_type=self._options().loss)
             model = refit_points(self.model_, data, self.model_.metadata.get("ridge"))
             model = tune_decision(model, data.normalise(), self._options().tune)
             self.model_ = public(replace(model, metadata=self.model_.metadata | model.metadata))
@@ -258,6 +259,7 @@ class Estimator(BaseEstimator, ABC):
     def _options(self) -> Options:
         limits = ("max_rules", "max_literals", "max_rule_length", "min_coverage", "time_limit")
         same = {name: getattr(self, name) for name in (*limits, "compact", "path", "estimate")}
+        same["ands_only"] = False  # a family's own estimator keeps its networks' kinds of gate
         return Options(
             **same | self._own_options(),
             knowledge=Knowledge() if self.knowledge is None else self.knowledge,

@@ -7,7 +7,7 @@ from typing import Any
 import flax.linen as nn
 
 from .._errors import InputError
-from ..learn.families.dbnet import DBNetFamily
+from ..learn.networks.dbnet import DBNetFamily
 from .base import Classifier
 from .docstrings import complete_docstring
 

@@ -18,12 +18,14 @@ _PARAMETERS = """
     max_rule_length: At most this many literals in any one rule, or None for no limit.
     min_coverage: The least share of the training rows for which a learned rule holds, and for
         which it fails, from 0 to 0.5. None is no limit.
-    ands_only: Make every rule an AND of tests on single columns, with no OR or count across them.
+    ands_only: With "auto", a rule is an AND on at most four columns, each with a threshold, a range
+        or a set of categories, unless the label proves to be other logic. True never allows an OR,
+        a count or a parity across columns, and False always does.
     graded: Let a threshold become a ramp, which takes two literals, wherever that pays. Rules may
         then hold in part. Ramps are trained with JAX at any effort.
-    effort: "quick" is the search for rules alone, with no JAX. "normal" also trains a network to
-        propose rules and, on up to 16,000 rows, a teacher. "thorough" trains every family that
-        suits the task, with two seeds each.
+    effort: "quick" is the search for rules alone. "normal" also trains a teacher, on up to 16,000
+        rows. "thorough" also starts from networks of every family that suits the task, with two
+        seeds each, and so imports JAX.
     family: The network that proposes rules: "rns", "dbnet", "lnn", or your own `Family`. "auto"
         leaves it to `effort`.
     teacher: A fitted model for the rules to imitate, in place of the labels: anything with

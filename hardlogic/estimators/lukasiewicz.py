@@ -8,7 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 import lnn
 
 from .._errors import InputError, listing
-from ..learn.families.lukasiewicz import STRATEGIES, LukasiewiczFamily
+from ..learn.networks.lukasiewicz import STRATEGIES, LukasiewiczFamily
 from .base import Classifier
 from .docstrings import complete_docstring
 from .formulas import formulas_of
@@ -23,8 +23,8 @@ class LukasiewiczClassifier(Classifier):
     is then a formula.
 
     Args:
-        graded: Read numbers through ramps from 0 to 1, not thresholds, so that a rule can hold
-            in part. It cannot go with `max_rule_length`, or with any `knowledge` but codes.
+        graded: Let rules have ramps, and so hold in part, as in `RuleClassifier`. The networks then
+            read numbers through ramps too.
         compact: Search for a small model, starting from the networks' rules. False keeps the best
             crystallized network as it is, and only fits its points.
         strategy: How to crystallize: "gradual", or one of the paper's far weaker baselines, "lm"

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from rns_jax import AUTHORS, PAPER, Config
 
 from .._errors import InputError
-from ..learn.families.rns import RNSFamily
+from ..learn.networks.rns import RNSFamily
 from .base import Classifier, Estimator, Regressor
 from .docstrings import complete_docstring
 

@@ -9,7 +9,8 @@ from sklearn.metrics import r2_score
 
 from .._errors import InputError
 from ..learn.data.dataset import Dataset
-from ..learn.families.protocol import Family
+from ..learn.family import Family
+from ..learn.losses import Loss
 from ..learn.options import MAX_POINTS, SHAPE_OPTIONS, Options
 from ..migrations.estimators import rule_estimator_state
 from ..model.shapes import Shape
@@ -24,7 +25,7 @@ class _Rules(Estimator):
     effort: Literal["quick", "normal", "thorough"] = "normal"
     family: Family | Literal["auto", "rns", "dbnet", "lnn"] = "auto"
     graded: bool = False
-    ands_only: bool = False
+    ands_only: bool | Literal["auto"] = "auto"
     teacher: Any = None
 
     def agreement(self, X: Any) -> float:
@@ -134,6 +135,7 @@ class RuleRegressor(Regressor, _Rules):
     Args:
         family: The network that proposes rules: "rns", which alone of the three families learns
             regressions, or your own `Family`. "auto" leaves it to `effort`.
+        loss: What the rules and their points lower: "squared_error", or a subclass of `Loss`.
 
     Examples:
         >>> table = {"rooms": [1, 2, 3, 4] * 25}
@@ -141,3 +143,10 @@ class RuleRegressor(Regressor, _Rules):
         >>> RuleRegressor(effort="quick").fit(table, rents).predict({"rooms": [1, 4]}).tolist()
         [500.0, 900.0]
     """
+
+    loss: Literal["squared_error"] | type[Loss] = "squared_error"
+
+    def _own_options(self) -> dict[str, Any]:
+        return super()._own_options() | {
+            "loss": None if self.loss == "squared_error" else self.loss
+        }

@@ -1,8 +1,8 @@
 """Learning, which the command and every estimator call:
 
-table → bins → [proposals] → search → [teacher] → [soften] → points → decision → Model
+    table → bins → [network] → search → [teacher] → [ramps] → points → decision → Model
 
-The steps in brackets are gradient descent, and the only ones that import JAX.
+Only networks and ramps import JAX.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,28 +17,33 @@ from .._errors import InputError
 from ..model.circuit import Circuit
 from ..model.plain import PlainModel
 from ..model.shapes import check_classes_suit
-from .data.bins import BinnedColumn, sample_and_bin
+from .constraints import Constraints
 from .data.dataset import Dataset
 from .data.knowledge import monotonic_constraints, parse_rules, with_codes_and_cuts
+from .data.outliers import note_strays, without_strays
 from .data.splits import hold_out
-from .deciding import reserve_rows, with_decision
-from .doubts import note_constant_decision, note_copies, note_doubtful_columns, note_scale_direction
-from .families.checkpoint_lock import holding_checkpoint
-from .families.checkpoints import open_checkpoint
-from .families.proposals import Network, propose_rules, runner
-from .families.wide import is_blended, whole_network, wide_rules
-from .finding import find_rules
+from .data_warnings import (
+    note_constant_decision,
+    note_copies,
+    note_doubtful_columns,
+    note_scale_direction,
+)
 from .metadata import describe_fit
+from .migrations import resume_checkpoint
+from .networks.lock import holding_checkpoint
+from .networks.proposals import Network, families_of, propose_rules
 from .options import Options
 from .points.decision import log_costs
 from .points.operating import Unreachable
 from .points.rounding import rounded_model
 from .points.trends import with_trends
-from .search.constraints import Constraints
-from .search.path import Path, finish, path_ending_in, smaller_states
+from .problem import Problem
+from .search.path import Path, smaller_states
+from .search.stages import finish, path_ending_in, strict_objective
 from .shapes import LEARNERS
-from .shapes.problem import Problem
-from .teaching.teacher import Taught, teach
+from .shapes.added_rules import find_rules
+from .shapes.wide import is_wide, whole_network, wide_rules
+from .thresholding import reserve_rows, with_decision
 
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.2, 4000
 # From this many distinct rows on, the held-out ones change too little to be worth a new search.
@@ -66,9 +71,9 @@ class Fit(NamedTuple):
 class _Draft(NamedTuple):
     """A model that has no decision yet, and the path that led to it, if a search did."""
 
+    problem: Problem
     model: PlainModel
-    path: Path | None
-    details: dict[str, Any]
+    path: Path | None = None
     networks: Sequence[Network] = ()
 
 
@@ -78,126 +83,98 @@ class _Draft(NamedTuple):
 def fit(rows: Dataset, options: Options) -> Fit:
     """The model of all rows, but for any that set its operating point. It is the same whether or
     not an estimate is made."""
-    rows = with_codes_and_cuts(rows, options.knowledge)
+    rows = replace(with_codes_and_cuts(rows, options.knowledge), loss_type=options.loss)
     constraints, start = _read_options(rows, options)
     note_doubtful_columns(rows)
+    note_strays(rows)
     if options.card_scale:
         note_scale_direction(rows)
-    resumed = open_checkpoint(rows, constraints, start, options)
+    resumed = resume_checkpoint(rows, constraints, start, options)
     data = rows.merge_duplicates()
     if options.estimate or options.operating_point:
         note_copies(rows, data)
     data, reserved = reserve_rows(data, options)
     held_out_share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / data.n_cases)
     fitting, held_out = hold_out(data, held_out_share, options.seed)
-    learn = partial(_learn, constraints=constraints, start=start, options=options)
-    decide = partial(_decide, reserved=reserved, constraints=constraints, options=options)
+    whole, part = (Problem(without_strays(x), constraints, start, options) for x in (data, fitting))
+    decide = partial(_decide, reserved=reserved)
 
     # Work that has not seen the held-out rows can serve both the model and its estimate: networks
     # that only propose rules and, where rows are plenty, all but the end of the search.
-    networks, earlier, binned = None, None, None
+    networks, earlier = None, None
     if options.compact and not options.wide and options.shape == "rules":
-        if options.effort != "quick":
-            binned = sample_and_bin(fitting, options.seed)
-            networks = propose_rules(*binned, constraints, start, options, "shared")
+        networks = propose_rules(part, families_of(options, data), "shared")
         if data.n_rows >= _PLENTY and not (resumed or options.teacher):
-            earlier = learn(fitting, networks, binned=binned)
-    draft = learn(data, resumed or networks, earlier=earlier)
+            earlier = _learn(part, networks)
+    draft = _learn(whole, resumed or networks, earlier=earlier)
     model = decide(data, draft)
     note_constant_decision(model, data)
 
     trial = None
     if options.estimate and held_out.n_rows and (earlier or not constraints.late):
-        earlier = earlier or learn(fitting, networks, stage="estimate", binned=binned)
+        earlier = earlier or _learn(part, networks, stage="estimate")
         with suppress(Unreachable):
             trial = Trial(decide(fitting, earlier), held_out)
     path: dict[int, PlainModel] = {}
-    for smaller in (
-        _smaller_drafts(data, draft, constraints, start, options) if options.path else ()
-    ):
+    for smaller in _smaller_drafts(draft) if options.path else ():
         with suppress(Unreachable):
-            if max(path, default=0) < (other := decide(data, smaller)).n_rules < model.n_rules:
+            other = decide(data, smaller)
+            if max(path, default=0) < other.n_rules < model.n_rules:
                 path[other.n_rules] = other
     return Fit(model, [*path.values(), model] if options.path else None, trial, draft.networks)
 
 
 def _learn(
-    data: Dataset,
+    problem: Problem,
     networks: Sequence[Network] | None,
-    *,
-    constraints: Constraints,
-    start: Circuit,
-    options: Options,
     stage: str = "model",
     earlier: _Draft | None = None,
-    binned: tuple[Dataset, list[BinnedColumn]] | None = None,
 ) -> _Draft:
-    """Rules for these rows. Networks are trained, and bins made, unless they are given."""
-    rounded = partial(rounded_model, data, kept=constraints.n_kept)
-    if is_blended(constraints, options):
-        rules, networks = wide_rules(data, constraints, start, options, stage, networks)
-        return _Draft(rounded(*rules), None, _details(networks), networks)
-    sample, bins = binned or sample_and_bin(data, options.seed)
-    problem = Problem(
-        data,
-        sample,
-        bins,
-        constraints,
-        start,
-        options,
-        partial(_teach, sample, bins, options, stage),
-    )
+    """Rules and their points. Networks are trained unless they are given."""
+    data, options = problem.data, problem.options
     if options.shape != "rules":
-        return _Draft(LEARNERS[options.shape](problem), None, {})
+        return _Draft(problem, LEARNERS[options.shape](problem))
+    rounded = partial(rounded_model, data, kept=problem.constraints.n_kept)
     if networks is None:
-        networks = propose_rules(sample, bins, constraints, start, options, stage)
+        networks = propose_rules(problem, families_of(options, data), stage)
     if not options.compact:
         circuit, weights = whole_network(data, networks)
         kept = [each for each in networks if each.circuit is circuit]
-        return _Draft(rounded(circuit, weights), None, _details(networks), kept)
-    path, details = find_rules(problem, networks, earlier.path if earlier else None)
-    rules = finish(path.objective, path.state, data)
-    return _Draft(rounded(*rules), path, _details(networks) | details, networks)
+        return _Draft(problem, rounded(circuit, weights), None, kept)
+    if is_wide(problem.constraints, options) and (rules := wide_rules(problem, networks)):
+        return _Draft(problem, rounded(*rules), None, networks)
+    proposals = [each.circuit for each in networks]
+    path = find_rules(problem, proposals, earlier.path if earlier else None)
+    return _Draft(problem, rounded(*finish(path.objective, path.state, data)), path, networks)
 
 
-def _teach(
-    sample: Dataset, bins: list[BinnedColumn], options: Options, stage: str
-) -> Taught | None:
-    if not options.teaches or (options.constraints.late and not options.teacher):
-        return None
-    return teach(sample, bins, options.teacher, options.seed, runner(options, f"{stage}-teacher"))
-
-
-def _details(networks: Sequence[Network]) -> dict[str, Any]:
-    return networks[0].details if networks else {}
-
-
-def _decide(
-    data: Dataset, draft: _Draft, *, reserved: Dataset, constraints: Constraints, options: Options
-) -> PlainModel:
+def _decide(data: Dataset, draft: _Draft, reserved: Dataset) -> PlainModel:
+    constraints, options = draft.problem.constraints, draft.problem.options
     model = with_decision(draft.model, data, reserved, options, constraints.n_kept)
     model = with_trends(model, model.trends | dict(constraints.monotonic))
-    return replace(
-        model, metadata=describe_fit(model, data, options, draft.details | model.metadata)
-    )
+    details: dict[str, Any] = dict(draft.networks[0].details) if draft.networks else {}
+    if draft.path:
+        objective = draft.path.objective
+        details |= {"penalty": objective.penalty, "ridge": objective.ridge}
+        if objective.is_distilled:
+            details["teacher"] = getattr(options.teacher, "name", "boosted ensemble")
+            del details["ridge"]  # too light for a refit, which is on labels
+    return replace(model, metadata=describe_fit(model, data, options, details | model.metadata))
 
 
-def _smaller_drafts(
-    data: Dataset, draft: _Draft, constraints: Constraints, start: Circuit, options: Options
-) -> Iterator[_Draft]:
+def _smaller_drafts(draft: _Draft) -> Iterator[_Draft]:
     """From the smallest. A shape is learned anew at each size."""
-    if options.shape != "rules":
-        binned = sample_and_bin(data, options.seed)
-        for size in range(max(1, constraints.n_kept), min(draft.model.n_rules, _LONGEST_PATH)):
-            limits = replace(constraints, rules=size)
-            yield _learn(data, (), constraints=limits, start=start, options=options, binned=binned)
+    problem, limits = draft.problem, draft.problem.constraints
+    if problem.options.shape != "rules":
+        for size in range(max(1, limits.n_kept), min(draft.model.n_rules, _LONGEST_PATH)):
+            yield _learn(replace(problem, constraints=replace(limits, rules=size)), ())
         return
     path = draft.path or path_ending_in(
-        *sample_and_bin(data, options.seed), constraints, draft.model.circuit
+        strict_objective(problem.sample, problem.bins, limits), draft.model.circuit
     )
     for state in smaller_states(path, _LONGEST_PATH):
-        rules = finish(path.objective, state, data)
-        yield draft._replace(model=rounded_model(data, *rules, kept=constraints.n_kept))
+        rules = finish(path.objective, state, problem.data)
+        yield draft._replace(model=rounded_model(problem.data, *rules, kept=limits.n_kept))
 
 
 def _read_options(data: Dataset, options: Options) -> tuple[Constraints, Circuit]:
@@ -212,6 +189,9 @@ def _read_options(data: Dataset, options: Options) -> tuple[Constraints, Circuit
     if isinstance(options.tune, Mapping):
         log_costs(data, options.tune)
     knowledge, limits = options.knowledge, options.constraints
+    if options.max_rules == "auto":
+        # Each class may need a rule of its own.
+        limits = replace(limits, rules=max(limits.rules, len(data.classes)))
     monotonic = monotonic_constraints(data, knowledge)
     keep = parse_rules(data, knowledge.keep, "the rule to keep")
     lengths = [keep.only([rule]).n_literals for rule in keep.outputs]

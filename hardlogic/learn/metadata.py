@@ -68,6 +68,8 @@ def _options(options: Options) -> dict[str, Any]:
     for name in (*SHAPE_OPTIONS, "ands_only"):
         if getattr(options, name) != getattr(Options, name):
             found[name] = getattr(options, name)
+    if options.loss:
+        found["loss"] = options.loss.__name__
     if isinstance(options.tune, Mapping):
         found["costs"] = {str(label): float(cost) for label, cost in options.tune.items()}
     elif options.tune:

@@ -11,10 +11,11 @@ from typing import Any, Literal
 from .._errors import InputError, listing
 from .._knowledge import Knowledge
 from ..model.shapes import SHAPES
-from .families.protocol import Family
+from .constraints import Constraints, Form
+from .family import Family
+from .losses import Loss
 from .points.operating import OperatingPoint
-from .search.constraints import Constraints
-from .teaching.teacher import Oracle
+from .teachers.soft_targets import Oracle
 
 # The most rules that "auto" allows each shape. A scorecard's rules are its bins.
 AUTO_RULES = {"rules": 50, "scorecard": 64, "score": 8, "any": 20, "list": 20}
@@ -52,7 +53,8 @@ class Options:
     base_odds: float | None = None
     seed: int = 0
     graded: bool = False
-    ands_only: bool = False
+    ands_only: bool | Literal["auto"] = "auto"
+    loss: type[Loss] | None = None
     teacher: Oracle | None = None
     compact: bool = True
     path: bool = False
@@ -77,17 +79,6 @@ class Options:
         return self.max_rules is None and self.max_literals is None and self.shape == "rules"
 
     @property
-    def teaches(self) -> bool:
-        """Whether there is a teacher, the user's or our own, to learn from where that pays."""
-        own = self.family == "auto" and self.effort != "quick" and self.compact
-        return own or self.teacher is not None
-
-    @property
-    def graded_inputs(self) -> bool:
-        """Whether a network reads ramps. Otherwise a graded model gets them by softening."""
-        return self.graded and self.family_name == "lnn"
-
-    @property
     def operating_point(self) -> OperatingPoint | None:
         is_point = isinstance(self.tune, str) and self.tune != "f1"
         return OperatingPoint.parse(str(self.tune)) if is_point else None
@@ -110,7 +101,8 @@ class Options:
             literals=self.max_literals or math.inf,
             length=self.max_rule_length or math.inf,
             coverage=self.min_coverage or 0.0,
-            ands_only=bool(self.ands_only),
+            form=Form.PLAIN if self.ands_only else Form.ANY,
+            logic_form=Form.AND if self.ands_only is True else Form.ANY,
             deadline=self.started + (self.time_limit or math.inf),
         )
 
@@ -122,6 +114,12 @@ class Options:
                 f"family must be one of {listing(FAMILIES)}, or an object with a name and a method "
                 f"propose, not {self.family!r}"
             )
+        if self.ands_only not in ("auto", True, False):
+            raise InputError(f'ands_only must be "auto", True or False, not {self.ands_only!r}')
+        if self.ands_only != "auto":
+            object.__setattr__(self, "ands_only", bool(self.ands_only))
+        if not (self.loss is None or (isinstance(self.loss, type) and issubclass(self.loss, Loss))):
+            raise InputError(f"loss must be a subclass of hardlogic.Loss, not {self.loss!r}")
         if self.effort not in EFFORTS:
             raise InputError(f"effort must be one of {listing(EFFORTS)}, not {self.effort!r}")
         if not isinstance(self.knowledge, Knowledge):
@@ -147,20 +145,14 @@ class Options:
     def _check_combinations(self) -> None:
         known = self.knowledge
         binding = known.keep or known.start or known.increasing or known.decreasing
-        limits = self.max_literals or self.max_rule_length or self.min_coverage or self.ands_only
+        limits = self.max_literals or self.max_rule_length or self.min_coverage
+        limits = limits or self.ands_only is True
         if self.effort == "quick" and (self.family != "auto" or not self.compact):
             other = "compact=False" if self.family == "auto" else f"the family {self.family_name}"
             raise InputError(f"a quick effort trains no network, so it cannot go with {other}")
-        if self.graded_inputs and self.max_rule_length:
-            raise InputError("max_rule_length needs conditions that are true or false, not graded")
-        if self.graded_inputs and (binding or known.cuts):
-            raise InputError(
-                "given rules, cuts and trends need conditions that are true or false, so they "
-                "cannot be used with graded ones"
-            )
         if not self.compact and (limits or self.max_rules not in ("auto", None)):
             raise InputError("compact=False keeps the whole network, so it cannot obey a budget")
-        if not self.compact and (self.teacher or self.graded != self.graded_inputs):
+        if not self.compact and (self.teacher or (self.graded and self.family_name != "lnn")):
             raise InputError("compact=False keeps the whole network, with no teacher and no ramps")
         if not self.compact and binding:
             raise InputError("given rules and trends are enforced by compaction; set compact=True")

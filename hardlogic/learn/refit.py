@@ -12,20 +12,26 @@ from ..model.metrics import read_labelled
 from ..model.plain import PlainModel, outcome
 from ..model.trends import movements
 from .data.dataset import Dataset
+from .data.outliers import note_strays, without_strays
 from .metadata import count_rows, describe_refit
 from .points.calibration import calibrated
-from .points.losses import Loss
 from .points.rounding import replace_points, replace_points_on_scale
-from .points.solver import default_ridge, design_for, solve
 from .points.trends import keep_trends
 from .shapes import refit_shape
+from .solver import design_for, fit_weights
 
 # A cut-off is worth a note when the rows that it flags grow or shrink by this factor.
 _NOTABLE_CHANGE = 1.2
 
 
 def refit(model: PlainModel, data: Any, labels: Any) -> PlainModel:
+    if loss := model.metadata.get("options", {}).get("loss"):
+        raise InputError(
+            f"the points were fitted with the loss {excerpt(loss)}, which a model does not hold; "
+            "fit an estimator with that loss and knowledge=Knowledge(keep=[model])"
+        )
     rows = _read_rows(model, data, labels)
+    note_strays(rows)
     fitted = refit_points(model, rows, rounding=replace_points_on_scale)
     if idle := fitted.metadata["rule_rows"].count(0):
         note(f"{idle} rule(s) hold for none of these rows")
@@ -61,12 +67,10 @@ def refit_points(
     data = data.normalise()
     if model.shape != "rules":
         return replace(fitted := refit_shape(model, data), metadata=count_rows(fitted, data))
-    loss, design = Loss(data), design_for(data, model.circuit)
-    start = np.zeros((len(design), loss.n_scores))
+    rows, design = without_strays(data), design_for(data, model.circuit)
 
     def fit(signs: list[int]) -> PlainModel:
-        solution = solve(loss, design, start, ridge or default_ridge(loss), signs=signs)
-        return rounding(model, data, solution.weights)
+        return rounding(model, rows, fit_weights(rows.loss, design, ridge, signs))
 
     fitted = keep_trends(model, fit)
     return replace(fitted, metadata=count_rows(fitted, data))

@@ -13,7 +13,7 @@ from .._model import Model, public
 from ..learn.data.dataset import Dataset
 from ..learn.data.knowledge import with_codes_and_cuts
 from ..learn.data.splits import Split, folds
-from ..learn.doubts import note_copies, note_doubtful_columns
+from ..learn.data_warnings import note_copies, note_doubtful_columns
 from ..learn.fit import Trial, fit
 from ..learn.options import Options
 from ..model.plain import outcome

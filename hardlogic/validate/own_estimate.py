@@ -13,9 +13,9 @@ from .._errors import InputError
 from .._model import Model, public
 from ..learn.data.dataset import Dataset
 from ..learn.data.splits import Split
-from ..learn.doubts import note_copies
-from ..learn.families.proposals import Network
+from ..learn.data_warnings import note_copies
 from ..learn.fit import fit
+from ..learn.networks.proposals import Network
 from ..learn.options import Options
 from .estimates import Fold, checked_folds, evaluate_folds, evaluate_trials, fit_quietly
 from .metrics import Evaluation, flattened, notes_on
@@ -41,7 +41,7 @@ def fit_and_estimate(rows: Dataset, options: Options) -> Estimated:
     splits = _affordable_folds(rows, options) if options.estimate else []
     fitted = fit(rows, replace(options, estimate=False) if splits else options)
     model, trial, networks = public(fitted.model), fitted.trial, fitted.networks
-    path = None if fitted.path is None else list(map(public, fitted.path))
+    path = None if fitted.path is None else [*map(public, fitted.path[:-1]), model]
     if not options.estimate:
         return Estimated(model, path, None, networks)
     estimate = _record([public(trial.model)], evaluate_trials([trial])) if trial else None

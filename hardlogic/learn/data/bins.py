@@ -1,79 +1,153 @@
-"""The one binning of a fit, and the candidate conditions that it gives."""
+"""The one binning of a fit. Each column is sorted once, into fine bins, and whatever needs coarser
+or reordered ones derives them from those."""
 
-from collections.abc import Iterable
-from itertools import pairwise
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ...table.columns import MISSING, Column
-from ...table.conditions import Compare, Condition, Missing, OneOf, Ramp, shortest_threshold
+from ...table.conditions import Compare, Condition, Missing, OneOf
+from ..kernels import Histogram
 from .dataset import Dataset
 
+FINE_THRESHOLDS = 255
 _FEWEST_THRESHOLDS, _MOST_THRESHOLDS, _CASES_PER_BIN = 10, 63, 30
 _SEARCH_ROWS, _SEARCH_CELLS = 100_000, 120_000_000
 # Rarer categories share a bin, and are treated like unseen ones.
 MOST_CATEGORIES = 2000
-# Of those, a network reads the commonest so many.
-_MOST_CATEGORY_INPUTS = 200
 # A number with so few values may be a code, so a rule may name one of them.
 _FEW_VALUES = 8
 _LEAST_SPIKE_CASES = 10
-# A threshold keeps this share of a value's size away from it, which is more than float32 rounds.
-_CLEARANCE = 2.0**-22
-_CLOCK_STEPS = (3600, 1800, 900, 300, 60, 1)
 
 
-class BinnedColumn(NamedTuple):
-    """A number's first bins lie between its thresholds. Any further bin holds one category, code
-    or the missing values. A column of categories starts with one bin for all the rare ones.
+@dataclass(frozen=True, eq=False)
+class BinnedColumn:
+    """The first bins are in order, with the thresholds between them. Any further bin holds one
+    category, one special code or the missing values. Categories have no order until they are
+    `ranked`, and their first bin is that of all the rare ones.
 
     Attributes:
         codes: Each row's bin.
-        thresholds: The largest value in each bin but the last, or a user's cuts.
+        cases: Each bin's.
+        thresholds: The largest value in each ordered bin but the last, or a user's cuts.
         named: The bins that a condition of their own picks out.
+        values: For each ordered bin of a number, its one value, or NaN if it has several.
     """
 
     column: Column
     codes: np.ndarray
-    n_bins: int
+    cases: np.ndarray
     thresholds: np.ndarray
     named: dict[int, Condition]
+    values: np.ndarray = field(default_factory=lambda: np.empty(0))
+
+    @property
+    def n_bins(self) -> int:
+        return len(self.cases)
+
+    @property
+    def n_ordered(self) -> int:
+        return len(self.thresholds) + 1
+
+    @property
+    def is_number(self) -> bool:
+        return self.column.kind == "number"
 
     @property
     def has_gaps(self) -> bool:
-        """Whether a number has rows outside its order, which fail `>` and `<=` alike."""
-        return self.column.kind == "number" and self.n_bins > len(self.thresholds) + 1
+        """Whether it has an order and rows outside it, which fail both sides of a threshold."""
+        has_order = self.is_number or self.n_ordered > 1
+        return has_order and bool(self.cases[self.n_ordered :].any())
+
+    @property
+    def gaps(self) -> list[int]:
+        """The bins of special codes and of missing values."""
+        if self.is_number:
+            return list(range(self.n_ordered, self.n_bins))
+        return [at for at, test in self.named.items() if isinstance(test, Missing)]
 
     @property
     def outside_order(self) -> list[Condition]:
         """The conditions for categories, codes and missing values."""
-        return [test for at, test in self.named.items() if at > len(self.thresholds)]
+        return [test for at, test in self.named.items() if at >= self.n_ordered]
 
     @property
     def is_binary(self) -> bool:
-        return self.n_bins == 3 and self.column.kind != "number" and bool(self.codes.all())
+        return self.n_bins == 3 and not self.is_number and not self.cases[0]
 
-    def even_thresholds(self, most: int) -> np.ndarray:
-        count = min(most, len(self.thresholds))
-        positions = np.arange(1, count + 1) * (len(self.thresholds) + 1) // (count + 1) - 1
-        return self.thresholds[positions]
+    def condition(self, low: int, high: int) -> Condition:
+        """For the rows in the ordered bins from `low` to before `high`, of which one is an end."""
+        name = self.column.name
+        if not self.is_number:
+            return OneOf(name, tuple(self._category(at) for at in range(low, high)))
+        if low:
+            return Compare(name, ">", float(self.thresholds[low - 1]))
+        return Compare(name, "<=", float(self.thresholds[high - 1]))
+
+    def take(self, rows: np.ndarray) -> "BinnedColumn":
+        """With the cells of these rows. The bins keep their `cases`."""
+        return replace(self, codes=self.codes[rows])
+
+    def coarsened(self, count: int) -> "BinnedColumn":
+        """With about so many thresholds at most, and equally many cases between them. A user's
+        cuts all stay."""
+        if not len(self.values):
+            return self
+        stay = _quantile_edges(self.cases[: self.n_ordered], np.isinf(self.values), count)
+        ordered = stay.searchsorted(np.arange(self.n_ordered))
+        bin_of = np.r_[ordered, np.arange(self.n_bins - self.n_ordered) + len(stay) + 1]
+        first_bins, widths = np.r_[0, stay + 1], np.bincount(ordered)
+        named = {
+            int(bin_of[at]): test
+            for at, test in self.named.items()
+            if at >= self.n_ordered or widths[bin_of[at]] == 1
+        }
+        return BinnedColumn(
+            self.column,
+            bin_of.astype(np.uint16)[self.codes],
+            np.bincount(bin_of, self.cases),
+            self.thresholds[stay],
+            named,
+            np.where(widths == 1, self.values[first_bins], np.nan),
+        )
+
+    def ranked(self, effects: np.ndarray, least_cases: int = 1) -> "BinnedColumn":
+        """With the categories of so many cases in the order of each bin's effect. Their best sets
+        are then thresholds too (Fisher, 1958)."""
+        common = [
+            at
+            for at, test in self.named.items()
+            if isinstance(test, OneOf) and self.cases[at] >= least_cases
+        ]
+        if self.is_number or len(common) < 4:  # three split only as one against the rest
+            return self
+        common.sort(key=effects.__getitem__)
+        order = np.r_[common, np.setdiff1d(np.arange(self.n_bins), common)]
+        place = np.argsort(order).astype(np.uint16)
+        named = dict(sorted((int(place[at]), test) for at, test in self.named.items()))
+        thresholds = np.arange(len(common) - 1)
+        return BinnedColumn(self.column, place[self.codes], self.cases[order], thresholds, named)
+
+    def _category(self, at: int) -> object:
+        test = self.named[at]
+        assert isinstance(test, OneOf)
+        return test.values[0]
 
 
-def sample_and_bin(data: Dataset, seed: int) -> tuple[Dataset, list[BinnedColumn]]:
+def sample_rows(data: Dataset, seed: int) -> Dataset:
     """The rows on which rules are sought. Points are fitted on all."""
-    sample = data.sample(min(_SEARCH_ROWS, _SEARCH_CELLS // len(data.values)), seed)
-    return sample, bin_columns(sample)
+    return data.sample(min(_SEARCH_ROWS, _SEARCH_CELLS // len(data.values)), seed)
+
+
+def thresholds_for_search(data: Dataset) -> int:
+    """As many for each number as a search can choose among without much help from chance."""
+    count = data.evidence * data.n_cases // _CASES_PER_BIN
+    return int(np.clip(count, _FEWEST_THRESHOLDS, _MOST_THRESHOLDS))
 
 
 def bin_columns(data: Dataset, thresholds: int | None = None) -> list[BinnedColumn]:
-    """The columns that tell any two rows apart. Unless a number's `thresholds` are given, there
-    are as many as a search can choose among without much help from chance."""
-    count = thresholds or int(
-        np.clip(
-            data.evidence * data.n_cases // _CASES_PER_BIN, _FEWEST_THRESHOLDS, _MOST_THRESHOLDS
-        )
-    )
+    """The columns that tell any two rows apart, by default with the `thresholds_for_search`."""
+    count = thresholds or thresholds_for_search(data)
     binned = (
         _bin_number(data, column, count) if column.kind == "number" else _bin_choices(data, column)
         for column in data.usable
@@ -81,78 +155,16 @@ def bin_columns(data: Dataset, thresholds: int | None = None) -> list[BinnedColu
     return [each for each in binned if np.ptp(each.codes)]
 
 
-def network_inputs(data: Dataset, bins: list[BinnedColumn], per_number: int) -> list[Condition]:
-    """Conditions for a network, which can negate them: an even choice of each number's
-    thresholds, and the named bins but for one of two."""
-    conditions: list[Condition] = []
-    for each in bins:
-        if len(thresholds := each.even_thresholds(per_number)):
-            shortened = shorten_thresholds(data, each.column, thresholds)
-            conditions += [Compare(each.column.name, ">", value) for value in shortened]
-        named = list(each.named)[each.is_binary :]
-        if len(named) > _MOST_CATEGORY_INPUTS:
-            cases = np.bincount(each.codes, data.cases)
-            named = sorted(sorted(named, key=lambda at: -cases[at])[:_MOST_CATEGORY_INPUTS])
-        conditions += [each.named[at] for at in named]
-    return conditions
+def with_thresholds(data: Dataset, each: BinnedColumn, more: list[float]) -> BinnedColumn:
+    """A number's bins, cut at these values too."""
+    edges = np.union1d(each.thresholds, more)
+    if len(edges) == len(each.thresholds) or each.column.name in data.cuts:
+        return each
+    return _bin_number(replace(data, cuts={each.column.name: tuple(edges)}), each.column, 0)
 
 
-def ramp_inputs(data: Dataset, bins: list[BinnedColumn], per_number: int) -> list[Condition]:
-    """`network_inputs`, with ramps in place of thresholds wherever a number has enough values."""
-    conditions: list[Condition] = []
-    for each in bins:
-        ramps = each.column.kind == "number" and ramps_over(each.column, data.in_order(each.column))
-        conditions += (
-            [*ramps, *each.outside_order] if ramps else network_inputs(data, [each], per_number)
-        )
-    return conditions
-
-
-def ramps_over(column: Column, values: np.ndarray, pieces: int = 4) -> list[Condition]:
-    """One ramp over the whole range, and others between round numbers near the quantiles."""
-    if len(np.unique(values := values[np.isfinite(values)])) < 3:
-        return []
-    low, high = float(values.min()), float(values.max())
-    slack = 0 if column.levels or column.is_time else (high / 2 - low / 2) / 25
-    around = np.add.outer(np.arange(1, pieces) / pieces, [-0.03, 0.03])
-    ranges = [
-        (low - slack, low),
-        (high, high + slack),
-        *np.quantile(values, around, method="nearest").tolist(),
-    ]
-    knots = sorted(
-        {shortest_threshold(a, float(np.nextafter(b, np.inf))) if a < b else a for a, b in ranges}
-    )
-    spans = dict.fromkeys([(knots[0], knots[-1]), *pairwise(knots)])
-    return [Ramp(column.name, start, end) for start, end in spans]
-
-
-def shorten_thresholds(data: Dataset, column: Column, thresholds: Iterable[float]) -> list[float]:
-    """For each threshold, the shortest decimal that splits the rows alike. A user's cuts stay as
-    they are, and so does a threshold with all values on one side."""
-    values = data.in_order(column)
-    distinct = np.unique([] if column.name in data.cuts else values[~np.isnan(values)])
-    result, whole = [], bool(np.all(distinct == np.floor(distinct)))
-    between = _on_the_clock if column.is_time else shortest_threshold if whole else _clear_of_both
-    for threshold in thresholds:
-        above = int(np.searchsorted(distinct, threshold, side="right"))
-        splits = 0 < above < len(distinct)
-        result.append(between(*distinct[above - 1 : above + 1]) if splits else threshold)
-    return [float(threshold) for threshold in result]
-
-
-def _clear_of_both(below: float, above: float) -> float:
-    """On a value itself, any rounding of that value would flip the test. Only 0 never rounds."""
-    below, above = float(below), float(above)
-    margin = min(max(abs(below), abs(above)) * _CLEARANCE, above / 4 - below / 4)
-    low, high = below + margin * bool(below), above - margin
-    return shortest_threshold(*((low, high) if below <= low < high else (below, above)))
-
-
-def _on_the_clock(below: float, above: float) -> float:
-    """The roundest time, in seconds, from `below` to just before `above`."""
-    times = (step * ((below + above) / 2 // step + up) for step in _CLOCK_STEPS for up in (0, 1))
-    return next(time for time in times if below <= time < above)
+def histogram_of(bins: list[BinnedColumn], n_rows: int) -> Histogram:
+    return Histogram([each.codes for each in bins], [each.n_bins for each in bins], n_rows)
 
 
 def _bin_choices(data: Dataset, column: Column) -> BinnedColumn:
@@ -167,43 +179,47 @@ def _bin_choices(data: Dataset, column: Column) -> BinnedColumn:
         at: OneOf(column.name, (column.choices[slot - 1],)) if slot else Missing(column.name)
         for at, slot in enumerate(kept, 1)
     }
-    return BinnedColumn(column, bin_of[slots], len(kept) + 1, np.empty(0), named)
+    cases = np.r_[data.n_cases - cases[kept].sum(), cases[kept]]
+    return BinnedColumn(column, bin_of[slots], cases, np.empty(0), named)
 
 
 def _bin_number(data: Dataset, column: Column, count: int) -> BinnedColumn:
-    name, values = column.name, data.values[column.name]
-    distinct, position = np.unique(values, return_inverse=True)
-    ordered = ~np.isnan(distinct) & ~np.isin(distinct, column.codes)
-    cases = np.bincount(position, data.cases)[ordered]
-    if name in data.cuts:
-        thresholds = np.array(data.cuts[name])
-    else:
-        thresholds = _quantile_thresholds(distinct[ordered], cases, count)
-    bin_of = np.searchsorted(thresholds, distinct).astype(np.uint16)
-
+    name = column.name
+    distinct, position = np.unique(data.values[name], return_inverse=True)
+    in_order = ~np.isnan(distinct) & ~np.isin(distinct, column.codes)
+    # A column that has only gaps gets one empty bin for its order.
+    values = distinct[in_order] if in_order.any() else np.zeros(1)
+    thresholds = np.array(data.cuts.get(name, np.maximum(values[:-1], np.finfo(float).min)))
+    bin_of = thresholds.searchsorted(distinct)
+    bin_of[~in_order] = len(thresholds) + 1 + np.arange(np.count_nonzero(~in_order))
+    codes = bin_of[position]
+    cases = np.bincount(codes, data.cases, len(thresholds) + 1)
     named: dict[int, Condition] = {}
-    # In a column that mostly holds one value, such as 0, the others are often set amounts.
-    if name not in data.cuts and (len(cases) <= _FEW_VALUES or 2 * cases.max() > cases.sum()):
-        own = bin_of[ordered]
-        alone = (np.bincount(own)[own] == 1) & (own > 0) & (own < len(thresholds))
-        for at in np.flatnonzero(alone & (cases >= _LEAST_SPIKE_CASES)):
-            named[int(own[at])] = OneOf(name, (float(distinct[ordered][at]),))
-    n_bins = len(thresholds) + 1
-    for at in np.flatnonzero(~ordered):
-        value = float(distinct[at])
-        named[n_bins] = Missing(name) if np.isnan(value) else OneOf(name, (value,))
-        bin_of[at], n_bins = n_bins, n_bins + 1
-    return BinnedColumn(column, bin_of[position], n_bins, thresholds, named)
+    if name not in data.cuts:
+        named |= {at: OneOf(name, (float(values[at]),)) for at in _spikes(cases[: len(values)])}
+    for at, value in zip(bin_of[~in_order].tolist(), distinct[~in_order].tolist(), strict=True):
+        named[at] = Missing(name) if np.isnan(value) else OneOf(name, (value,))
+    if name in data.cuts:
+        return BinnedColumn(column, codes.astype(np.uint16), cases, thresholds, named)
+    return BinnedColumn(column, codes, cases, thresholds, named, values).coarsened(count)
 
 
-def _quantile_thresholds(distinct: np.ndarray, cases: np.ndarray, count: int) -> np.ndarray:
-    """Bins of equally many cases. A common value uses up only one, and an infinity has its own."""
-    chosen = np.arange(len(distinct) - 1)
-    if len(chosen) > count:
-        descending = np.sort(cases)[::-1][: count + 1]
-        rest = cases.sum() - np.cumsum(descending) + descending
-        share = np.min(rest / np.arange(count + 1, 0, -1))
-        ends = np.cumsum(np.minimum(cases, share))[:-2]
-        infinite = np.flatnonzero(np.isinf(distinct[:-1]) | np.isinf(distinct[1:]))
-        chosen = np.union1d(ends.searchsorted(share * (np.arange(1, count + 1) - 1e-9)), infinite)
-    return np.maximum(distinct[chosen], np.finfo(float).min)
+def _spikes(cases: np.ndarray) -> list[int]:
+    """The values, but for the two ends, that a rule may name. In a column that mostly holds one
+    value, such as 0, the others are often set amounts."""
+    if len(cases) > _FEW_VALUES and 2 * cases.max() <= cases.sum():
+        return []
+    return (1 + np.flatnonzero(cases[1:-1] >= _LEAST_SPIKE_CASES)).tolist()
+
+
+def _quantile_edges(cases: np.ndarray, is_infinite: np.ndarray, count: int) -> np.ndarray:
+    """The bins after which to cut, so that equally many cases lie between the cuts. A common value
+    uses up only one, and an infinity gets its own."""
+    if len(cases) - 1 <= count:
+        return np.arange(len(cases) - 1)
+    descending = np.sort(cases)[::-1][: count + 1]
+    rest = cases.sum() - np.cumsum(descending) + descending
+    share = np.min(rest / np.arange(count + 1, 0, -1))
+    ends = np.cumsum(np.minimum(cases, share))[:-2]
+    infinite = np.flatnonzero(is_infinite[:-1] | is_infinite[1:])
+    return np.union1d(ends.searchsorted(share * (np.arange(1, count + 1) - 1e-9)), infinite)

@@ -12,10 +12,16 @@ from ...model.circuit import Values
 from ...model.metrics import root_mean_square
 from ...table.columns import Column
 from ...table.labels import Label, check_classes, find_class, note_odd_classes
+from ..losses import Logistic, Loss, Softmax, SquaredError
 from .dependence import are_copies, design_effect
 from .examples import Examples
 from .stored import Stored
 from .typed_columns import ColumnTypes, ordered_names, type_columns
+
+# Fewer cases than this are no pattern: no rule singles them out, and none may outweigh the rest.
+FEWEST_CASES = 5
+# The least error that float32 scores can tell from none, as a share of the target's variance.
+_FINEST_RESOLUTION = 1e-11
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,8 @@ class Dataset:
         copies: Each row's own number, if its cases are mere copies of one.
         origins: Each row's position in the user's table.
         evidence: What a case counts for, since those of one group say much the same.
+        weight_unit: What a weight of 1 counts for, since unequal weights lose evidence too.
+        loss_type: A user's own loss for a regression.
         role_columns: For "weights", "counts", "group" and "time", the column that held them.
     """
 
@@ -52,6 +60,8 @@ class Dataset:
     copies: np.ndarray | None = None
     origins: np.ndarray | None = None
     evidence: float = 1.0
+    weight_unit: float = 1.0
+    loss_type: type[Loss] | None = None
     role_columns: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
@@ -93,12 +103,28 @@ class Dataset:
     def n_cases(self) -> int:
         return int(self.cases.sum())
 
+    @property
+    def weight_per_case(self) -> np.ndarray | None:
+        """None if it is 1 in every row."""
+        return None if self.case_weights is None else self.weight_unit * self.case_weights
+
     @cached_property
     def weights(self) -> np.ndarray:
         """Each row's weight in the loss."""
-        return (
-            self.evidence * self.cases * (1.0 if self.case_weights is None else self.case_weights)
-        )
+        per_case = self.weight_per_case
+        return self.evidence * self.cases * (1.0 if per_case is None else per_case)
+
+    @cached_property
+    def loss(self) -> Loss:
+        """A regression's scores count the target's `spread` from its `centre`."""
+        weights = self.weights.astype(np.float32)
+        if self.classes:
+            return (Logistic if len(self.classes) == 2 else Softmax)(self.targets, weights)
+        resolution = self._resolution()
+        if self.loss_type is None:
+            return SquaredError(self.targets, weights, resolution=resolution)
+        labels = self.labels[None].astype(float)
+        return self.loss_type(labels, weights, self.centre, self.spread, resolution=resolution)
 
     @property
     def units(self) -> np.ndarray | None:
@@ -122,11 +148,6 @@ class Dataset:
         if len(self.classes) == 2:
             return np.array([self.is_positive], np.float32)
         return np.array([self.labels == at for at in range(len(self.classes))], np.float32)
-
-    @property
-    def noise(self) -> float:
-        """The variance that a regression's `targets` have been cleaned of."""
-        return 0.0
 
     @property
     def usable(self) -> list[Column]:
@@ -161,12 +182,22 @@ class Dataset:
         if self.case_weights is not None:
             mean = np.average(self.case_weights, weights=self.cases)
             data = replace(data, case_weights=self.case_weights / mean)
+            # The weights then add up to Kish's effective sample size.
+            capped = data._capped_weights()
+            unit = (self.cases @ capped) / (self.cases @ capped**2)
+            data = replace(data, weight_unit=float(unit))
         if self.classes:
             return data
         centre = float(np.average(data.labels, weights=data.weights))
         spread = root_mean_square(data.labels - centre, data.weights)
         constant = not np.ptp(data.labels)
         return replace(data, centre=centre, spread=(abs(centre) if constant else spread) or 1.0)
+
+    def with_capped_weights(self) -> "Dataset":
+        """For choosing rules, which a few very heavy cases would do alone."""
+        if self.case_weights is None:
+            return self
+        return replace(self, case_weights=self._capped_weights())
 
     def take(self, rows: np.ndarray, counts: np.ndarray | None = None) -> "Dataset":
         names = ("case_weights", "groups", "times", "copies", "origins")
@@ -197,6 +228,19 @@ class Dataset:
         return rng.permutation(
             order[ends.searchsorted((np.arange(count) + 0.5) * ends[-1] / count)]
         )
+
+    def _capped_weights(self) -> np.ndarray:
+        weights = np.asarray(self.case_weights)
+        heaviest = np.argsort(-weights)
+        at = np.cumsum(self.cases[heaviest])[:-1].searchsorted(FEWEST_CASES)
+        return np.minimum(weights, weights[heaviest[at]])
+
+    def _resolution(self) -> float:
+        """A fit is as good as exact once its squared errors add up to a small part of the least
+        difference between two targets."""
+        gaps = np.diff(np.unique(self.standardised))
+        least = gaps.min() if gaps.size else 1.0
+        return float(least**2 / (40 * self.weights.sum())) + _FINEST_RESOLUTION
 
     def _draw(self, share: float, seed: int) -> np.ndarray:
         """How many of each row's cases are among a random `share` of each class's."""

@@ -1,48 +1,55 @@
 """The scale and origin that turn given points into probabilities."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ..._errors import InputError, excerpt
 from ...model.plain import PlainModel, outcome
 from ..data.dataset import Dataset
+from ..losses import Logistic
+from ..solver import Preconditioner, block_preconditioner, first_weights, shrinkage, solve
 
-_NEWTON_STEPS, _LARGEST_STEP = 25, 2.0
 # Enough to keep the slope finite where the points separate the classes.
 _LEAST_RIDGE = 0.05
 
 
 def fit_lines(
-    totals: np.ndarray, counts: np.ndarray, ridges: np.ndarray | float
+    totals: np.ndarray, counts: np.ndarray, ridges: np.ndarray | float, tolerance: float = 1e-6
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Many logistic regressions on one number at once: their penalised losses, slopes and
-    intercepts.
+    intercepts, each `(lines,)`.
 
     Args:
-        totals: The number's values, `(..., values)`.
-        counts: The weight of the other class and of the positive one at each, `(2, ..., values)`.
-        ridges: On each slope, `(...)`.
+        totals: The number's values, `(lines, values)`.
+        counts: The weight of the other class and of the positive one at each, `(2, lines, values)`.
+        ridges: On each slope.
     """
-    hits, rows = counts[1], counts.sum(axis=0)
-    mean = (rows * totals).sum(axis=-1) / rows.sum(axis=-1)
-    x = totals - mean[..., None]
-    slope, level = np.zeros(mean.shape), np.log((hits.sum(-1) + 0.5) / (counts[0].sum(-1) + 0.5))
-    spread = np.sqrt((rows * x**2).sum(axis=-1) / rows.sum(axis=-1))
-    for _ in range(_NEWTON_STEPS):
-        chance = (1 + np.tanh((slope[..., None] * x + level[..., None]) / 2)) / 2
-        errors, curvature = rows * chance - hits, rows * chance * (1 - chance) + 1e-9
-        g, g0 = (errors * x).sum(axis=-1) + ridges * slope, errors.sum(axis=-1)
-        h, h01, h0 = ((curvature * x**power).sum(axis=-1) for power in (2, 1, 0))
-        determinant = (h := h + ridges + 1e-9) * h0 - h01**2
-        step, step0 = (h0 * g - h01 * g0) / determinant, (h * g0 - h01 * g) / determinant
-        damping = np.maximum(1, (abs(step) * spread + abs(step0)) / _LARGEST_STEP)
-        slope, level = slope - step / damping, level - step0 / damping
-        if np.max(step * g + step0 * g0) < 1e-5:
-            break
-    scores = slope[..., None] * x + level[..., None]
-    losses = (rows * np.logaddexp(0, scores) - hits * scores).sum(axis=-1)
-    return losses + ridges * slope**2 / 2, slope, level - slope * mean
+    rows = counts.sum(axis=0)
+    loss = Logistic(counts[1] / (rows + 1e-300), rows)
+    means = np.vecdot(rows, totals) / rows.sum(axis=1)
+    lines, ridges = _Lines(totals - means[:, None]), np.broadcast_to(ridges, (1, len(rows)))
+    weights, _, at = solve(loss, lines, first_weights(loss, 2), ridges, tolerance=tolerance)
+    losses = np.vecdot(rows, loss.terms(at.scores, loss.target, np)[0])
+    levels, slopes = weights
+    return losses + ridges[0] * shrinkage(slopes), slopes, levels - slopes * means
+
+
+class _Lines(NamedTuple):
+    """The `Design` in which each score has an intercept, and a slope on its own `x`."""
+
+    x: np.ndarray
+
+    def scores(self, weights: np.ndarray) -> np.ndarray:
+        return weights[0, :, None] + weights[1, :, None] * self.x
+
+    def sums(self, amounts: np.ndarray) -> np.ndarray:
+        return np.array([amounts.sum(axis=1), np.vecdot(amounts, self.x)])
+
+    def preconditioner(self, hessian: np.ndarray, ridges: np.ndarray) -> Preconditioner:
+        blocks = np.array([self.sums(hessian), self.sums(hessian * self.x)]).T
+        return block_preconditioner(blocks + np.eye(2) * (ridges.T[:, None] + 1e-9))
 
 
 def class_weights(data: Dataset) -> np.ndarray:
@@ -64,9 +71,9 @@ def calibrated(model: PlainModel, data: Dataset, ridge: float = _LEAST_RIDGE) ->
     """
     totals, counts = count_by_total(outcome(model, data.values, data.n_rows)[1], data)
     squares = sum(float(points[0]) ** 2 for points in model.rule_points)
-    _, slope, intercept = fit_lines(totals, counts, ridge * squares)
+    _, (slope,), (intercept,) = fit_lines(totals[None], counts[:, None], ridge * squares)
     if len(totals) == 1:
-        slope, intercept = np.array(1.0), intercept + (slope - 1) * totals[0]
+        slope, intercept = 1.0, intercept + (slope - 1) * totals[0]
     if slope <= 1e-9:
         raise InputError(
             f"on these rows, more points do not make {excerpt(str(model.positive))} likelier, so "

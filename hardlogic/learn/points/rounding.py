@@ -12,8 +12,8 @@ from ...model.circuit import LARGEST_INTEGER, Circuit
 from ...model.plain import PlainModel
 from ...model.simplify import simplify
 from ..data.dataset import Dataset
-from .losses import Loss
-from .solver import design_for, scores_of
+from ..solver import design_for, scores_of
+from .order import in_reading_order, picked
 
 _MOST_ROWS, _MOST_CELLS = 20_000, 50_000_000
 # More rules than this are too slow to simplify, or to fit all over again.
@@ -27,19 +27,33 @@ _TOLERATED = 10
 def rounded_model(
     data: Dataset, circuit: Circuit, weights: np.ndarray, kept: int = 0
 ) -> PlainModel:
-    """A simplified model, strongest rule first. The first `kept` rules stay even at 0 points."""
+    """A simplified model, in reading order. The first `kept` rules stay even at 0 points."""
     model = with_points(data, circuit, weights)
     simplifies = model.n_rules <= MANY_RULES
     if simplifies and not kept:
-        return _strongest_first(model.simplify())
+        return in_reading_order(model.simplify())
     rules = [index for index, points in enumerate(model.rule_points) if index < kept or any(points)]
     model = replace(model, circuit=simplify(circuit)) if simplifies else model
-    return _strongest_first(_picked(model, rules))
+    return in_reading_order(picked(model, rules))
 
 
 def with_points(data: Dataset, circuit: Circuit, weights: np.ndarray) -> PlainModel:
     """`weights` are `(1 + rules, scores)`, base first."""
     return _Rounding(data, circuit, weights).coarsest()
+
+
+def with_whole_points(data: Dataset, circuit: Circuit, points: list[int]) -> PlainModel:
+    """A two-class model with a base of 0, whose scale and origin are still to be found."""
+    return PlainModel(
+        target=data.target,
+        classes=data.classes,
+        positive=data.positive,
+        circuit=circuit,
+        rule_points=tuple((amount,) for amount in points),
+        base=(0,),
+        offsets=(0,),
+        scale=1,
+    )
 
 
 def replace_points(model: PlainModel, data: Dataset, weights: np.ndarray) -> PlainModel:
@@ -86,7 +100,7 @@ class _Rounding:
         self._data = data = data.sample(
             min(_MOST_ROWS, _MOST_CELLS // (1 + len(circuit.outputs))), 0
         )
-        self._circuit, self._loss, self._design = circuit, Loss(data), design_for(data, circuit)
+        self._circuit, self._loss, self._design = circuit, data.loss, design_for(data, circuit)
         if (n_scores := self._loss.n_scores) > 1:
             # Softmax ignores a shift. This one gives the typical class no points.
             weights = weights - np.sort(weights, axis=1)[:, [(n_scores - 1) // 2]]
@@ -105,10 +119,7 @@ class _Rounding:
             points[0] = np.rint(exact[0] + origin + self._coverage @ (exact - points)[1:])
             amounts = np.vstack([points[0] - origin, points[1:]]) / scale
             rise = self._mean_loss((amounts - self._centre) / self._data.spread) - self._exact
-        if self._loss.regression:
-            allowed = _ROUNDING_LOSS * (2 * self._exact + 2e-6)
-            return points, math.inf if math.isnan(rise) else rise / allowed
-        return points, abs(rise) / _ROUNDING_LOSS
+        return points, math.inf if math.isnan(rise) else abs(rise) / _ROUNDING_LOSS
 
     def coarsest(self) -> PlainModel:
         for scale in self._scales():
@@ -141,7 +152,7 @@ class _Rounding:
         )
 
     def _mean_loss(self, weights: np.ndarray) -> float:
-        return self._loss.mean(scores_of(self._design, weights))
+        return self._loss.evaluate(scores_of(self._design, weights)).value / self._loss.mass
 
     def _scales(self) -> list[float]:
         """Powers of ten, from the coarsest. A regression's depend on its target's size."""
@@ -151,20 +162,5 @@ class _Rounding:
         limits = [(LARGEST_INTEGER, sizes[1:].max(initial=0)), (LARGEST_ORIGIN, sizes[0, 0])]
         room = [math.log10(limit / 2) - math.log10(size) for limit, size in limits if size]
         finest = math.floor(min([math.log10(WIDEST_SCALE), *room]))
-        powers = range(min(coarsest, finest), min(coarsest + 4, finest) + 1)
+        powers = range(min(coarsest, finest), min(coarsest + 7, finest) + 1)
         return [10**power if 0 <= power < 16 else float(f"1e{power}") for power in powers]
-
-
-def _strongest_first(model: PlainModel) -> PlainModel:
-    """Two classes: from most for to most against. More: grouped by the favoured class."""
-    points = model.rule_points
-    order = sorted(range(len(points)), key=lambda i: (np.argmax(points[i]), -max(points[i])))
-    return _picked(model, order)
-
-
-def _picked(model: PlainModel, rules: list[int]) -> PlainModel:
-    return replace(
-        model,
-        circuit=model.circuit.only([model.circuit.outputs[index] for index in rules]),
-        rule_points=tuple(model.rule_points[index] for index in rules),
-    )

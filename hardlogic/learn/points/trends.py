@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...model.plain import PlainModel
 from ...model.trends import FALLS, RISES, evidently_follows, movements
-from .solver import NOT_NEGATIVE, NOT_POSITIVE
+from ..solver import NOT_NEGATIVE, NOT_POSITIVE
 
 
 def signs_against(flags: int) -> int:

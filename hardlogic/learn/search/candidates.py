@@ -2,14 +2,35 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from ..points.solver import NOT_NEGATIVE, NOT_POSITIVE, hessians
+from ..constraints import Form
+from ..losses import Evaluation
+from ..solver import NOT_NEGATIVE, NOT_POSITIVE, hessians, ridge_share
 from .objective import Objective, State
-from .probes import Probes, batches
-from .rules import HOLE, Gate, Rule, any_of, extensions, other_kinds, replacements
+from .rules import (
+    HOLE,
+    Gate,
+    Rule,
+    all_of,
+    any_of,
+    conjuncts,
+    extensions,
+    fill,
+    other_kinds,
+    replacements,
+)
+from .splits import SplitEvaluator, batches
+
+# The columns whose best condition is a candidate.
+_SINGLES = 12
+# Candidates that are made from the model's own rules: by one condition, and from their gates.
+_VARIANTS, _MERGES = 40, 5
+# In standard deviations, the largest error that may draw the beam towards its row.
+_LARGEST_ERROR = 4
 
 
 class Found(NamedTuple):
@@ -22,35 +43,42 @@ class Found(NamedTuple):
 
 def grow_rules(objective: Objective, state: State, width: int, depth: int) -> list[Rule]:
     """A beam search from the best single conditions."""
-    n_scores = objective.loss.n_scores
-    singles, sets = _best_conditions(objective, state, max(objective.settings.singles, width))
+    n_scores, at = objective.loss.n_scores, _without_large_errors(objective, state)
+    singles, sets = _best_conditions(objective, state, at, max(_SINGLES, width))
     rules, beam = [*(found.rule for found in singles), *sets], singles
     for _ in range(depth - 1):
         stems = [
             (template, found.score)
             for found in beam[: width + n_scores - 1]
-            for template in _splits(found.rule)
+            for template in _splits(objective, found.rule)
         ]
-        beam = _probe(objective, state, stems, max(2, width // 4))
+        beam = _best_fillings(objective, at, stems, max(2, width // 4))
         rules += [found.rule for found in beam[: 2 * (width + n_scores)]]
     return rules
 
 
 def vary_rules(objective: Objective, state: State) -> list[Rule]:
     """Rules one step from the model's own."""
-    settings, opposite = objective.settings, objective.vocabulary.opposite
+    at, form = _without_large_errors(objective, state), objective.constraints.form
     scores = abs(state.weights[1:]).argmax(axis=1).tolist()
     own = [*zip(state.rules, scores, strict=True)][objective.constraints.n_kept :]
+    own = [(rule, k) for rule, k in own if objective.table.forms.of(rule) <= form]
     gates = [(rule, k) for rule, k in own if isinstance(rule, Gate)]
-    splits = [(template, k) for rule, k in own for template in _splits(rule)]
+    splits = [(template, k) for rule, k in own for template in _splits(objective, rule)]
     siblings = [(template, k) for rule, k in gates for _, template in replacements(rule)]
-    found = _probe(objective, state, splits, 1, split=True) + _probe(objective, state, siblings, 1)
-    others = [other for rule, _ in gates for other in other_kinds(rule, opposite)]
-    return [
-        *(each.rule for each in _ranked(found)[: settings.variants]),
-        *screen_rules(objective, state, others, settings.merges),
-        *(part for rule, _ in gates for part in rule.inputs),
-    ]
+    found = _best_fillings(objective, at, splits, 1, split=True)
+    found += _best_fillings(objective, at, siblings, 1)
+    rules = [each.rule for each in _ranked(found)[:_VARIANTS]]
+    rules += [part for rule, _ in gates for part in rule.inputs]
+    # Beside the rule `a`, `a and not b` says what `a and b` does, perhaps without offsetting it.
+    for rule, _ in gates:
+        for leaf, template in replacements(rule):
+            if _without_hole(template) in state.rules:
+                rules.append(fill(template, objective.table.mirrored(leaf)))
+    if form == Form.ANY:
+        others = [x for rule, _ in gates for x in other_kinds(rule, objective.table.opposite)]
+        rules += screen_rules(objective, state, others, _MERGES)
+    return rules
 
 
 def screen_rules(
@@ -59,54 +87,82 @@ def screen_rules(
     """The `count` most promising of these rules."""
     if len(rules) <= count:
         return list(rules)
-    at, costs = state.solution.at, np.array([objective.complexity(rule) for rule in rules])
+    at, costs = state.solution.at, np.array([objective.length_cost(rule) for rule in rules])
     whole = at.hessian.sum(axis=1)
     for batch in batches(len(rules)):
-        truth = np.array(list(map(objective.vocabulary.truth, rules[batch])), np.float32)
+        truth = np.array(list(map(objective.table.truth, rules[batch])), np.float32)
         curvatures = _centred(truth @ at.hessian.T, whole)
         costs[batch] -= _gains(truth @ at.gradient.T, curvatures, whole, objective.ridge).sum(1)
     return [rules[index] for index in np.argsort(costs, kind="stable")[:count]]
 
 
 def merge_rules(objective: Objective, state: State) -> list[Rule]:
-    """The ORs of pairs of rules with like weights."""
-    first, at = 1 + objective.constraints.n_kept, state.solution.at
-    if len(state.design) < first + 2:
+    """The ORs of pairs of rules with like weights, as far as the form allows."""
+    forms, rules, at = objective.table.forms, state.rules, state.solution.at
+    own = range(objective.constraints.n_kept, len(rules))
+    if objective.constraints.form == Form.ANY:
+        pairs = list(combinations(own, 2))
+    else:
+        sets = combinations([index for index in own if forms.is_set(rules[index])], 2)
+        pairs = [(i, j) for i, j in sets if forms.columns(rules[i]) == forms.columns(rules[j])]
+    if not pairs:
         return []
-    grams = hessians(state.design, at, state.weights, objective.ridges(state.rules))
+    grams = hessians(state.design, at.hessian, _curvatures(objective, state))
     inverse, weights = np.linalg.inv(grams)[:, 1:, 1:], state.weights[1:].T[..., None]
     variances = np.einsum("kii->ki", inverse)[..., None]
     # The pair must share one weight, and a row that meets both gets it only once.
     apart = (weights - weights.mT) ** 2 / (variances + variances.mT - 2 * inverse + 1e-12)
     shared = (weights + weights.mT) / 2
-    pulls = np.array([(state.design[1:] * each) @ state.design[1:].T for each in at.gradient])
-    costs = ((apart + shared**2 * grams[:, 1:, 1:]) / 2 - shared * pulls).sum(axis=0)
-    left, right = (index + first - 1 for index in np.triu_indices(len(state.design) - first, 1))
-    best = np.argsort(costs[left, right], kind="stable")[: objective.settings.merges]
-    pairs = zip(left[best].tolist(), right[best].tolist(), strict=True)
-    return [any_of(state.rules[i], state.rules[j]) for i, j in pairs]
+    slopes = np.array([(state.design[1:] * each) @ state.design[1:].T for each in at.gradient])
+    costs = ((apart + shared**2 * grams[:, 1:, 1:]) / 2 - shared * slopes).sum(axis=0)
+    return [any_of(rules[i], rules[j]) for i, j in sorted(pairs, key=costs.__getitem__)[:_MERGES]]
 
 
-def _splits(rule: Rule) -> list[Rule]:
+def _without_hole(template: Rule) -> Rule:
+    rest = [part for part in conjuncts(template) if part != HOLE]
+    return all_of(*rest)
+
+
+def _curvatures(objective: Objective, state: State) -> np.ndarray:
+    return objective.ridges(state.rules) * ridge_share(state.weights)
+
+
+def _without_large_errors(objective: Objective, state: State) -> Evaluation:
+    at, loss = state.solution.at, objective.loss
+    if not loss.has_dispersion:
+        return at
+    largest = _LARGEST_ERROR * np.sqrt(at.hessian * loss.weight)
+    return at._replace(gradient=at.gradient.clip(-largest, largest))
+
+
+def _splits(objective: Objective, rule: Rule) -> list[Rule]:
     """Templates for a part of a rule's rows and, of a single condition, for a part of the rest."""
-    return extensions(rule)[: 1 + isinstance(rule, int)]
+    if objective.constraints.form == Form.ANY:
+        return extensions(rule)[: 2 if isinstance(rule, int) else 1]
+    if isinstance(rule, int):
+        return [all_of(rule, HOLE), all_of(objective.table.mirrored(rule), HOLE)]
+    return [all_of(*conjuncts(rule), HOLE)]
 
 
 def _best_conditions(
-    objective: Objective, state: State, count: int
+    objective: Objective, state: State, at: Evaluation, count: int
 ) -> tuple[list[Found], list[Rule]]:
     """For each score, the best conditions of `count` columns, with all weights fitted anew, and
     the sets of categories."""
-    at, found, sets = state.solution.at, list[Found](), list[Rule]()
-    probes, sums = Probes(objective, [HOLE]), objective.vocabulary.histograms.sums
-    grams = hessians(state.design, at, state.weights, objective.ridges(state.rules))
-    for score, gram in enumerate(grams):
-        amounts = np.vstack([at.gradient[score], state.design * at.hessian[score]])
-        gradients, overlaps = np.split(sums(amounts), [1])
+    found: list[Found] = []
+    sets: list[Rule] = []
+    evaluator, sums = SplitEvaluator(objective, [HOLE]), objective.table.conditions.sums
+    for score, gram in enumerate(hessians(state.design, at.hessian, _curvatures(objective, state))):
+        hessian, inverse = at.hessian[score], np.linalg.inv(gram).astype(np.float32)
+        overlaps = sums(state.design * hessian)
         # Only the part of a condition that the rules cannot imitate resists its weight.
-        imitated = np.sum(overlaps * (np.linalg.inv(gram).astype(np.float32) @ overlaps), axis=0)
-        gains = _gains(gradients, abs(overlaps[0] - imitated), gram[0, 0], objective.ridge)
-        found += _choose(objective, probes, [score], gradients, gains, count)
+        imitations = inverse @ overlaps
+        curvatures = abs(overlaps[0] - np.sum(overlaps * imitations, axis=0))
+        # What is clipped from the errors must not look like a pattern that the rules have missed.
+        clipped = state.design @ (at.gradient - state.solution.at.gradient)[score]
+        gradients = sums(at.gradient[[score]]) - clipped @ imitations
+        gains = _gains(gradients, curvatures, gram[0, 0], objective.ridge)
+        found += _choose(objective, evaluator, [score], gradients, gains, count)
         sets += _category_sets(objective, gradients[0], gains[0])
     return _ranked(found), sets
 
@@ -114,19 +170,18 @@ def _best_conditions(
 def _category_sets(objective: Objective, gradients: np.ndarray, gains: np.ndarray) -> list[Rule]:
     """For each column and sign, its categories that would each pay for a literal, as one rule.
     Edits, which add one at a time, would never gather hundreds."""
-    vocabulary, limits = objective.vocabulary, objective.constraints
-    histograms, sets = vocabulary.histograms, defaultdict(list)
-    paying = np.flatnonzero(histograms.is_category & (gains > objective.per_literal))
+    table, limits, conditions = objective.table, objective.constraints, objective.table.conditions
+    is_single = conditions.is_category & ~conditions.is_threshold
+    paying, sets = np.flatnonzero(is_single & (gains > objective.per_literal)), defaultdict(list)
     for index in paying[np.argsort(-gains[paying], kind="stable")].tolist():
-        sets[histograms.columns[index], gradients[index] > 0].append(index)
+        sets[conditions.columns[index], gradients[index] > 0].append(index)
     most = int(min(limits.length, limits.literals, len(gains)))
-    large = (own for own in sets.values() if len(own) > objective.settings.beam_depth)
-    return [any_of(*map(vocabulary.candidate, own[:most])) for own in large]
+    return [any_of(*map(table.candidate, own[:most])) for own in sets.values() if len(own) > 1]
 
 
-def _probe(
+def _best_fillings(
     objective: Objective,
-    state: State,
+    at: Evaluation,
     stems: Sequence[tuple[Rule, int]],
     count: int,
     split: bool = False,
@@ -136,31 +191,33 @@ def _probe(
     With `split`, the rows that a template's hole decides are those of a rule of the model, or all
     others, so the gain is that of splitting them.
     """
-    at, found = state.solution.at, list[Found]()
+    found: list[Found] = []
+    stems = list(dict.fromkeys(stems))
     for batch in batches(len(stems)):
         templates, scores = zip(*stems[batch], strict=True)
-        probes = Probes(objective, templates)
+        evaluator = SplitEvaluator(objective, templates)
         rows = list(scores) if len(at.gradient) > 1 else 0
-        gradients, hessian = probes.sums(at.gradient[rows], split), at.hessian[rows]
-        whole = (np.vecdot(abs(probes.pivotal), hessian) if split else hessian.sum(-1))[..., None]
-        curvatures = probes.sums(hessian, split)
-        gains = _gains(gradients, _centred(curvatures, whole), whole, objective.ridge)
-        found += _choose(objective, probes, scores, gradients, gains, count)
+        gradients, hessian = evaluator.sums(at.gradient[rows], split), at.hessian[rows]
+        whole = np.vecdot(abs(evaluator.pivotal), hessian) if split else hessian.sum(-1)
+        whole = whole[..., None]
+        curvatures = _centred(evaluator.sums(hessian, split), whole)
+        gains = _gains(gradients, curvatures, whole, objective.ridge)
+        found += _choose(objective, evaluator, scores, gradients, gains, count)
     return _ranked(found)
 
 
 def _choose(
     objective: Objective,
-    probes: Probes,
+    evaluator: SplitEvaluator,
     scores: Sequence[int],
     gradients: np.ndarray,
     gains: np.ndarray,
     count: int,
 ) -> Iterator[Found]:
-    vocabulary, starts = objective.vocabulary, objective.vocabulary.histograms.first_candidates
-    gains = gains - probes.costs(objective.constraints.literals)
+    table, starts = objective.table, objective.table.conditions.first_candidates
+    gains = gains - evaluator.costs(objective.constraints.literals)
     if objective.constraints.monotonic:
-        signs = vocabulary.signs | np.array([[vocabulary.forbidden(t)] for t in probes.templates])
+        signs = table.signs | np.array([[table.forbidden(t)] for t in evaluator.templates])
         gains[signs & np.where(gradients < 0, NOT_POSITIVE, NOT_NEGATIVE) > 0] = -np.inf
     if count == 1:
         chosen = gains.argmax(axis=1)[:, None].tolist()
@@ -172,8 +229,9 @@ def _choose(
         ]
     for index, candidates in enumerate(chosen):
         for candidate in candidates:
-            if (gain := float(gains[index, candidate])) > -np.inf:
-                yield Found(gain, probes.fill(index, candidate), scores[index])
+            gain = float(gains[index, candidate])
+            if gain > -np.inf:
+                yield Found(gain, evaluator.fill(index, candidate), scores[index])
 
 
 def _ranked(found: list[Found]) -> list[Found]:

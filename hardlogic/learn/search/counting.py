@@ -10,33 +10,34 @@ import numpy as np
 from .objective import Objective, State
 from .rules import Rule, gate
 
-_BEST_COUNTS = 2
+# The conditions from which a count is grown, the most in one, and the counts that are tried.
+_SEEDS, _LONGEST, _BEST_COUNTS = 16, 8, 2
 
 
 def count_rules(objective: Objective, state: State) -> list[list[Rule]]:
     """For each of the best counts, the at-least-k rule of every k."""
-    vocabulary, settings, at = objective.vocabulary, objective.settings, state.solution.at
-    histograms, score = vocabulary.histograms, np.argmax(np.vecdot(at.gradient, at.gradient))
+    table, at = objective.table, state.solution.at
+    conditions, score = table.conditions, np.argmax(np.vecdot(at.gradient, at.gradient))
     gradient, hessian = at.gradient[score], at.hessian[score]
     shares = hessian / hessian.sum()
-    coverage, alone = histograms.sums(np.array([shares, gradient]))
+    coverage, alone = conditions.sums(np.array([shares, gradient]))
     ranking = np.argsort(-(alone**2) / (abs(coverage * (1 - coverage)) + 0.01), kind="stable")
-    seeds = ranking[: settings.count_seeds].tolist()
+    seeds = ranking[:_SEEDS].tolist()
 
     # From each seed, one count for a label that peaks in its middle and one for a label that dips.
     groups, signs = [[seed] for seed in 2 * seeds], np.repeat([1, -1], len(seeds))[:, None]
-    counts = np.array([vocabulary.truth(vocabulary.candidate(seed)) for seed in 2 * seeds], int)
+    counts = np.array([table.truth(table.candidate(seed)) for seed in 2 * seeds], int)
     gains: dict[frozenset[int], float] = {}
-    for size in range(2, min(settings.longest_count, len(histograms.bins)) + 1):
+    for size in range(2, min(_LONGEST, len(conditions.bins)) + 1):
         amounts = (gradient * (counts - (counts @ shares)[:, None])).astype(np.float32)
-        pulls = signs * (histograms.sums(amounts) - amounts.sum(axis=1)[:, None] * coverage)
-        for group, count, pull in zip(groups, counts, pulls, strict=True):
-            for used in histograms.columns[group]:
-                pull[slice(*histograms.first_candidates[used : used + 2])] = -np.inf
-            group.append(int(pull.argmax()))
-            count += vocabulary.truth(vocabulary.candidate(group[-1]))
+        slopes = signs * (conditions.sums(amounts) - amounts.sum(axis=1)[:, None] * coverage)
+        for group, count, slope in zip(groups, counts, slopes, strict=True):
+            for used in conditions.columns[group]:
+                slope[conditions.of_column(used)] = -np.inf
+            group.append(int(slope.argmax()))
+            count += table.truth(table.candidate(group[-1]))
             levels = np.bincount(count, hessian) + objective.ridge
             gain = np.sum(np.bincount(count, gradient) ** 2 / levels) / 2
-            gains[frozenset(map(vocabulary.candidate, group))] = gain - objective.per_literal * size
+            gains[frozenset(map(table.candidate, group))] = gain - objective.per_literal * size
     best = sorted((group for group in gains if gains[group] > 0), key=gains.__getitem__)
     return [[gate(k, group) for k in range(1, len(group) + 1)] for group in best[-_BEST_COUNTS:]]

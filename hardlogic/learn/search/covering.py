@@ -1,30 +1,46 @@
-"""The model's own decision as one OR of ANDs, by sequential covering.
+"""The labels, or the model's own decision, as one OR of ANDs, by sequential covering.
 
 Where the labels are a formula, added-up rules can reach it by correcting each other, and no small
 step leads from there to the formula itself.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
+from ..constraints import Form
 from .objective import Objective, State
 from .rules import Rule, all_of, any_of, leaves
 
+_MOST_CATEGORIES = 200
 
-def cover_decision(objective: Objective, state: State) -> list[Rule]:
-    """A rule for each of two classes, made of the model's literals, if it needs fewer of them."""
-    vocabulary, own = objective.vocabulary, state.rules[objective.constraints.n_kept :]
-    if objective.loss.regression or objective.loss.n_scores > 1 or len(own) < 2:
-        return []
+
+def covers(objective: Objective, state: State) -> Iterator[list[Rule]]:
+    """For each of two classes, rules that hold for just its rows. They are made of the model's
+    literals or of a small table's categories, and are short enough to pay."""
+    table, own = objective.table, state.rules[objective.constraints.n_kept :]
+    if len(table.data.classes) != 2 or len(own) < 2:
+        return
     used = [leaf for rule in own for leaf in leaves(rule)]
-    literals = list(dict.fromkeys([*used, *map(vocabulary.opposite, used)]))
-    truth = np.array([vocabulary.truth(literal) >= 0.5 for literal in literals])
-    decision = state.solution.at.scores[0] > 0
-    covers = (_cover(truth, side, len(used)) for side in (decision, ~decision))
-    return [
-        any_of(*(all_of(*(literals[at] for at in term)) for term in terms))
-        for terms in covers
-        if terms and all(terms)
-    ]
+    own_literals = list(dict.fromkeys([*used, *map(table.opposite, used)]))
+    decision, labels = state.solution.at.scores[0] > 0, table.data.targets[0] > 0.5
+    # A cover of the labels saves the whole loss too.
+    affordable = min(objective(state) / objective.per_literal, 3 * len(used))
+    categories = np.flatnonzero(table.conditions.is_category).tolist()
+    more = map(table.candidate, categories if len(categories) <= _MOST_CATEGORIES else ())
+    for wanted, most_literals, literals in (
+        (decision, len(used), own_literals),
+        (labels, int(affordable), own_literals),
+        (labels, int(affordable), list(dict.fromkeys([*more, *used]))),
+    ):
+        truth = np.array([table.truth(literal) >= 0.5 for literal in literals])
+        for side in (wanted, ~wanted):
+            terms = _cover(truth, side, most_literals)
+            if terms and all(terms):
+                ands = [all_of(*(literals[at] for at in term)) for term in terms]
+                yield ands
+                if objective.constraints.form == Form.ANY:
+                    yield [any_of(*ands)]
 
 
 def _cover(truth: np.ndarray, wanted: np.ndarray, most_literals: int) -> list[list[int]]:

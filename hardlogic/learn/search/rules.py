@@ -118,15 +118,27 @@ def replacements(rule: Rule) -> Iterator[tuple[int, Rule]]:
         yield from ((leaf, Gate(rule.needed, (*rest, inner))) for leaf, inner in replacements(part))
 
 
-def templates(rule: Rule, is_category: Callable[[int], bool]) -> list[Rule]:
+def conjuncts(rule: Rule) -> tuple[Rule, ...]:
+    """The inputs of an AND, or else the rule itself."""
+    return rule.inputs if isinstance(rule, Gate) and rule.is_and else (rule,)
+
+
+def and_templates(rule: Rule, is_set: Callable[[Rule], bool]) -> list[Rule]:
+    """Every edit by one condition that leaves an AND of conditions and of sets of categories."""
+    found, parts = [template for _, template in replacements(rule)], conjuncts(rule)
+    for at, part in enumerate(parts):
+        if is_set(part):
+            found.append(all_of(*parts[:at], *parts[at + 1 :], any_of(part, HOLE)))
+    return [*found, all_of(rule, HOLE)]
+
+
+def templates(rule: Rule, is_set: Callable[[Rule], bool]) -> list[Rule]:
     """Every edit by one condition. New gates are nested only so far that the rule stays an OR of
     ANDs, or an AND of sets of categories."""
+    if isinstance(rule, int) or rule.is_and:
+        return list(dict.fromkeys(and_templates(rule, is_set) + extensions(rule)))
     found = [template for _, template in replacements(rule)] + extensions(rule)
-    if isinstance(rule, Gate) and (rule.is_and or rule.is_or):
+    if rule.is_or:
         for at, part in enumerate(rule.inputs):
-            rest = rule.inputs[:at] + rule.inputs[at + 1 :]
-            if rule.is_or:
-                found.append(Gate(rule.needed, (*rest, all_of(part, HOLE))))
-            elif isinstance(part, Gate) or is_category(part):
-                found.append(Gate(rule.needed, (*rest, any_of(part, HOLE))))
+            found.append(any_of(*rule.inputs[:at], *rule.inputs[at + 1 :], all_of(part, HOLE)))
     return found

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from ...model.plain import PlainModel
 from ..data.dataset import Dataset
+from ..problem import Problem
 from .any_rule import learn_any, refit_any
-from .problem import Problem
 from .rule_list import learn_list, refit_list
 from .score import learn_score, refit_score
 from .scorecard import learn_scorecard, refit_scorecard

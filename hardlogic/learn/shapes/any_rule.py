@@ -12,11 +12,12 @@ from ..options import Options
 from ..points.calibration import calibrated, class_weights
 from ..points.decision import log_costs
 from ..points.operating import OperatingPoint
-from .branch_losses import Curve
-from .briefing import taught_objective
-from .ordered_search import OrderedSearch, branch_counts
-from .problem import Problem, with_whole_points
+from ..points.rounding import with_whole_points
+from ..problem import Problem
+from ..search.branch_losses import Curve
+from ..search.ordered import OrderedSearch, branch_counts
 from .rule_list import conditions_of, first_rules
+from .soft_targets import taught_objective
 
 # The curve's worth is counted in thousandths, of which each literal must gain so many.
 _SCALE, _PENALTY = 1000, 0.5
@@ -28,12 +29,12 @@ def learn_any(problem: Problem) -> PlainModel:
     """With an operating point, every rule that might serve it. `cut_any` then chooses."""
     data, options = problem.data, problem.options
     objective = taught_objective(problem, _PENALTY)
-    targets = class_weights(objective.vocabulary.data)
+    targets = class_weights(objective.table.data)
     search = OrderedSearch(objective, targets, _curve(targets.sum(axis=1), data, options))
     circuit = conditions_of(search, search.run(first_rules(objective, problem)), data)
     if isinstance(options.tune, Mapping):
         circuit = _without_idle(circuit, data, problem.constraints.n_kept)
-    return _model(circuit, objective.vocabulary.data if options.teacher else data)
+    return _model(circuit, objective.table.data if options.teacher else data)
 
 
 def cut_any(

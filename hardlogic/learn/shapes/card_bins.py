@@ -9,11 +9,11 @@ from ...model.circuit import Builder, Circuit
 from ...model.shapes import bins_by_column
 from ...table.columns import MISSING, Column
 from ...table.conditions import Compare, Condition, Missing, OneOf
-from ..data.bins import shorten_thresholds
+from ..constraints import Constraints
 from ..data.dataset import Dataset
-from ..search.constraints import Constraints
-from ..search.exchange import drop_weakest
+from ..data.thresholds import shorten_thresholds
 from ..search.objective import Objective, State
+from ..search.stepwise import drop_weakest
 
 
 def within_limits(
@@ -33,7 +33,7 @@ def within_limits(
 def _bins(objective: Objective, state: State, data: Dataset) -> Circuit:
     """The coarsest bins within which no rule changes."""
     steps, builder, outputs = (
-        objective.vocabulary.circuit(state.rules, 0, data),
+        objective.table.circuit(state.rules, 0, data),
         Builder(data.columns),
         [],
     )
@@ -95,7 +95,7 @@ def _thin_columns(card: Circuit, data: Dataset, coverage: float) -> set[str]:
 
 def _each_dropped(objective: Objective, state: State, names: set[str]) -> Iterator[State]:
     for rule in state.rules:
-        if objective.vocabulary.columns(rule) & names:
+        if objective.table.forms.columns(rule) & names:
             yield objective.fit([other for other in state.rules if other != rule])
 
 

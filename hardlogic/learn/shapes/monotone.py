@@ -4,6 +4,7 @@ import numpy as np
 
 from ..data.bins import BinnedColumn
 from ..data.dataset import Dataset
+from ..losses import Logistic
 
 _THRESHOLDS = 9
 # Nats by which free rates must beat monotone ones, beyond half a nat for each that chance gives.
@@ -19,11 +20,13 @@ def evident_trends(data: Dataset, bins: list[BinnedColumn]) -> dict[str, int]:
 
     trends = {}
     for each in bins:
-        if each.column.part or not len(edges := each.even_thresholds(_THRESHOLDS)):
+        if each.column.part or each.n_ordered == 1:
             continue
-        values = data.in_order(each.column)
-        position, weights = edges.searchsorted(values), data.weights * ~np.isnan(values)
-        rows, hits = (np.bincount(position, w) for w in (weights, weights * data.is_positive))
+        coarse, weights = each.coarsened(_THRESHOLDS), data.weights
+        rows, hits = (
+            np.bincount(coarse.codes, own)[: coarse.n_ordered]
+            for own in (weights, weights * data.is_positive)
+        )
         rows, hits = rows[rows > 0], hits[rows > 0]
         fits = (
             isotonic_regression(hits / rows, weights=rows, increasing=up).x for up in (True, False)
@@ -36,4 +39,4 @@ def evident_trends(data: Dataset, bins: list[BinnedColumn]) -> dict[str, int]:
 
 def _loss(rows: np.ndarray, hits: np.ndarray, rates: np.ndarray) -> float:
     rates = rates.clip(1e-9, 1 - 1e-9)
-    return float(-hits @ np.log(rates) - (rows - hits) @ np.log1p(-rates))
+    return Logistic(hits[None] / rows, rows).evaluate(np.log(rates / (1 - rates))[None]).value

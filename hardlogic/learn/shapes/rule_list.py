@@ -16,14 +16,13 @@ from ...model.simplify import simplify
 from ...model.trends import FALLS, movements
 from ..data.dataset import Dataset
 from ..points.rounding import replace_points_on_scale, with_points
-from ..points.solver import NOT_POSITIVE
+from ..problem import Problem
+from ..search.branch_losses import BranchLoss, Curve, Likelihood, Sum
 from ..search.objective import Objective
-from ..search.path import kept_rules
+from ..search.ordered import OrderedSearch, Rules, branch_counts, branch_rates, label_weights
 from ..search.rules import Gate, leaves
-from .branch_losses import BranchLoss, Curve, Likelihood, Sum
-from .briefing import taught_objective
-from .ordered_search import OrderedSearch, Rules, branch_counts, branch_rates, label_weights
-from .problem import Problem
+from ..solver import NOT_POSITIVE
+from .soft_targets import taught_objective
 
 # Nats for each literal. The targets have no noise, so this only weighs length against fit.
 _PENALTY = 0.4
@@ -42,7 +41,7 @@ def learn_list(problem: Problem) -> PlainModel:
     ranked = flags_first and not problem.constraints.n_kept
     falling = bool(problem.constraints.monotonic) or ranked
     objective = taught_objective(problem, _PENALTY)
-    targets = label_weights(objective.vocabulary.data)
+    targets = label_weights(objective.table.data)
     shares = (targets.sum(axis=1, keepdims=True) + 1e-9) / targets.sum()
     loss: BranchLoss = Likelihood(shares.astype(np.float32), falling, problem.constraints.n_kept)
     if point and flags_first:
@@ -54,8 +53,8 @@ def learn_list(problem: Problem) -> PlainModel:
     conditions = conditions_of(lists, rules, problem.data)
     if any(flags & FALLS for flags in movements(conditions, problem.constraints.monotonic)):
         raise InputError("in a list, a rule to keep must rise with the declared trends")
-    taught = branch_counts(list(map(objective.vocabulary.truth, rules)), targets)
-    rows = objective.vocabulary.data if problem.options.teacher else problem.data
+    taught = branch_counts(list(map(objective.table.truth, rules)), targets)
+    rows = objective.table.data if problem.options.teacher else problem.data
     weights = _weights(conditions, rows, falling, branch_rates(taught))
     if ranked:
         # Branches that tied could only be flagged together.
@@ -71,17 +70,17 @@ def refit_list(model: PlainModel, data: Dataset) -> PlainModel:
 
 def first_rules(objective: Objective, problem: Problem) -> Rules:
     """The kept rules, and the ANDs among those to start from."""
-    given = filter(objective.allows, objective.vocabulary.opened(problem.start))
+    given = filter(objective.allows, objective.table.opened(problem.start))
     ands = (
         r for r in given if not isinstance(r, Gate) or (r.is_and and len(leaves(r)) == r.needed)
     )
-    rising = (rule for rule in ands if not objective.vocabulary.forbidden(rule) & NOT_POSITIVE)
-    return (*kept_rules(objective), *rising)
+    rising = (rule for rule in ands if not objective.table.forbidden(rule) & NOT_POSITIVE)
+    return (*objective.kept_rules(), *rising)
 
 
 def conditions_of(lists: OrderedSearch, rules: Rules, data: Dataset) -> Circuit:
     objective = lists.objective
-    return simplify(objective.vocabulary.circuit(rules, objective.constraints.n_kept, data))
+    return simplify(objective.table.circuit(rules, objective.constraints.n_kept, data))
 
 
 def _weights(

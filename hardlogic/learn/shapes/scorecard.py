@@ -13,18 +13,16 @@ from ...table.columns import Column
 from ...table.conditions import Compare, OneOf
 from ..data.dataset import Dataset
 from ..points.decision import cut_at
-from ..points.losses import Loss
 from ..points.rounding import replace_points_on_scale, with_points
-from ..points.solver import default_ridge, design_for, sign_flag, solve
 from ..points.trends import with_trends
-from ..search.constraints import Constraints
-from .briefing import brief
+from ..problem import Problem
+from ..search.path import follow_path
+from ..search.stages import student_objective
+from ..solver import default_ridge, design_for, fit_weights, sign_flag
 from .card_bins import is_special, within_limits
+from .card_table import CardTable
 from .monotone import evident_trends
-from .problem import Problem
-from .quadratic import RIDGE
-from .selection import Menu, select
-from .steps import Steps
+from .soft_targets import additive_teacher
 
 # Nats for each bin, against a teacher's targets.
 _PER_BIN = 0.03
@@ -37,7 +35,7 @@ def learn_scorecard(problem: Problem) -> PlainModel:
     if options.monotone == "auto":
         trends = evident_trends(problem.sample, problem.bins) | dict(limits.monotonic)
         limits = replace(limits, monotonic=trends)
-    card, rows, ridge = _learn_bins(problem._replace(constraints=limits))
+    card, rows, ridge = _learn_bins(replace(problem, constraints=limits))
     weights = _weights(card, rows, limits.monotonic, ridge)
     model = with_points(rows, card, weights)
     scale, origin = options.card_scale or (max(model.scale, _LEAST_SCALE), 0.0)
@@ -49,7 +47,7 @@ def learn_scorecard(problem: Problem) -> PlainModel:
 
 
 def refit_scorecard(model: PlainModel, data: Dataset) -> PlainModel:
-    weights = _weights(model.circuit, data, model.trends, default_ridge(Loss(data)))
+    weights = _weights(model.circuit, data, model.trends, default_ridge(data.loss))
     return replace_points_on_scale(model, data, weights)
 
 
@@ -57,50 +55,21 @@ def _learn_bins(problem: Problem) -> tuple[Circuit, Dataset, float]:
     """The bins, and the rows and the ridge for their points."""
     data, limits = problem.data, problem.constraints
     if not problem.bins:
-        return Builder(data.columns).finish([]), data, RIDGE
-    (objective, state, *_), steps, lessons, scores, is_better = brief(problem)
+        return Builder(data.columns).finish([]), data, default_ridge(data.loss)
+    (strict, state, _), (rows, bins), is_better = additive_teacher(problem)
     if not is_better:
-        card, fewer = within_limits(objective, state, data, limits)
+        card, fewer = within_limits(strict, state, data, limits)
         if len(fewer.rules) == len(state.rules):
-            return card, data, objective.ridge
-    taught = replace(objective, loss=Loss(lessons), ridge=RIDGE)
-    indices, _ = select(steps, _menu(steps, limits), taught.loss, scores, limits)
+            return card, data, strict.ridge
+    table = CardTable(rows, bins, limits, strict.table)
+    steps = replace(strict.constraints, rules=math.inf, literals=table.budget, coverage=0)
+    end = student_objective(replace(strict, constraints=steps), table, _PER_BIN)
+    path = follow_path(end, end.fit([]), pool=state.rules)
     # All rows may have gaps, categories or thin bins that the sample has not.
-    card, _ = within_limits(taught, taught.fit(list(map(steps.rule, indices))), data, limits)
-    is_whole = data is problem.sample or problem.options.teacher
-    return (card, lessons, RIDGE) if is_whole else (card, data, objective.ridge)
-
-
-def _menu(steps: Steps, limits: Constraints) -> Menu:
-    """A step adds a bin. With a column's first come its lowest bin and those of its gaps, whose
-    own weights are then free."""
-    histograms, data = steps.histograms, steps.vocabulary.data
-    shared, ordered = np.zeros((len(steps.bins), 2)), np.zeros(len(steps.bins))
-    is_gap, literals = np.zeros(len(histograms), bool), np.zeros(len(histograms))
-    for at, (each, ranked) in enumerate(zip(steps.bins, histograms.bins, strict=True)):
-        own = np.arange(*histograms.first_candidates[at : at + 2])
-        gaps, is_number = ranked.outside_order, each.column.kind == "number"
-        for index in own[~histograms.is_threshold[own]]:
-            is_gap[index] = histograms.condition(index) in gaps
-        shared[at] = 1 + len(gaps), len(gaps if is_number else each.named)
-        ordered[at] = data.cases @ (ranked.codes <= len(ranked.thresholds))
-        literals[own] = 2 * is_number
-    below = np.where(histograms.rises, ordered[histograms.columns] - steps.cases, steps.cases)
-    least = max(1, limits.coverage * data.n_cases)
-    is_step = histograms.is_threshold & (
-        np.minimum(below, ordered[histograms.columns] - below) >= least
-    )
-    # Beside gaps, which fail both, the two sides of a step differ.
-    is_step &= histograms.rises | (shared[histograms.columns, 0] > 1)
-    indices = np.flatnonzero((is_step | is_gap) & ~histograms.negated)
-    columns, below, is_step = histograms.columns[indices], below[indices], is_step[indices]
-
-    def clashes(some: list[int]) -> np.ndarray:
-        near = (columns[some, None] == columns) & (abs(below[some, None] - below) < least)
-        return near & is_step[some, None] & is_step
-
-    sizes = np.column_stack([is_step, is_step * literals[indices]])
-    return Menu(indices, sizes, shared, steps.signs[indices], (_PER_BIN, 0), clashes)
+    card, _ = within_limits(path.objective, path.state, data, limits)
+    if problem.options.teacher or problem.sample.n_rows == data.n_rows:
+        return card, rows, end.ridge
+    return card, data, strict.ridge
 
 
 def _in_order(card: Circuit, rules: Sequence[int], column: Column) -> list[int]:
@@ -132,8 +101,7 @@ def _weights(card: Circuit, data: Dataset, trends: Mapping[str, int], ridge: flo
                 (above - mean) * bool(step),
                 sign_flag(-trends.get(name, 0)),
             )
-    start = np.zeros((len(design), 1))
-    steps = solve(Loss(data), basis.astype(np.float32) @ design, start, ridge, signs=signs).weights
+    steps = fit_weights(data.loss, basis.astype(np.float32) @ design, ridge, signs)
     weights = basis.T @ steps
     for rules in bins_by_column(card).values():
         own = 1 + np.array(rules)

@@ -149,7 +149,7 @@ def test_a_fit_that_breaks_off_keeps_the_model(run, monkeypatch, failure, status
     def fail(*arguments):
         raise failure
 
-    monkeypatch.setattr("hardlogic.learn.finding.search", fail)
+    monkeypatch.setattr("hardlogic.learn.shapes.added_rules.significant_rules", fail)
     before = Path("m.json").read_bytes()
     assert run(*FIT, table="age,y\n1,a\n2,b\n")[0] == status
     assert Path("m.json").read_bytes() == before

@@ -104,7 +104,7 @@ def test_a_large_file_is_sampled_and_its_points_come_from_all_rows(run, monkeypa
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "family", ["auto", *(pytest.param(f, marks=pytest.mark.slow) for f in ("dbnet", "lnn"))]
+    "family", ["rns", *(pytest.param(f, marks=pytest.mark.slow) for f in ("dbnet", "lnn"))]
 )
 def test_a_checkpoint_resumes_its_own_fit_and_no_other(run, family):
     command = (*NORMAL, "--family", family, "--checkpoint", "saved")
@@ -113,6 +113,8 @@ def test_a_checkpoint_resumes_its_own_fit_and_no_other(run, family):
     assert "resumed from step " in run(*command)[2]
     assert Path("new.json").read_bytes() == first
     assert "seed (was 0, is 1)" in run(*command, "--seed", "1")[2]
+    assert "min_coverage (was None, is 0.1)" in run(*command, "--min-coverage", "0.1")[2]
+    assert "keep (was [], is ['age > 30'])" in run(*command, "--keep-rule", "age > 30")[2]
     status, _, error = run(*command, table=LOANS[1:].to_csv(index=False))
     assert (status, "differs in: data" in error) == (2, True)
 

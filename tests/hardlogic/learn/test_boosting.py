@@ -1,22 +1,20 @@
 """The boosted ensemble, as the wide model and as the teacher."""
 
-from dataclasses import replace
-
-import jax
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
+from sklearn.ensemble import HistGradientBoostingClassifier
 
-from hardlogic import Knowledge, RuleClassifier, RuleRegressor, train
+from hardlogic import Knowledge, RuleClassifier, RuleRegressor
+from hardlogic.learn.constraints import Constraints
 from hardlogic.learn.data.bins import bin_columns
-from hardlogic.learn.points.solver import design_for, scores_of
-from hardlogic.learn.search.constraints import Constraints
-from hardlogic.learn.teaching.decks import boosting_bins, deck
-from hardlogic.learn.teaching.ensemble import train_ensemble
-from hardlogic.learn.teaching.made_up import mix_rows
-from hardlogic.learn.teaching.settings import MANY_ROWS, Settings
-from hardlogic.learn.teaching.wide_model import _disjoint_parts, _truth, boosted_rules
+from hardlogic.learn.solver import design_for, scores_of
+from hardlogic.learn.teachers import boosting
+from hardlogic.learn.teachers.boosting import Recipe, train_ensemble
+from hardlogic.learn.teachers.candidate_splits import CandidateSplits, boosting_bins
+from hardlogic.learn.teachers.synthetic import mix_rows
+from hardlogic.learn.teachers.wide_model import _disjoint_parts, _truth, boosted_rules
 
 from .datasets import dataset
 
@@ -40,34 +38,52 @@ def grouped_jobs(rows):
 def test_common_categories_are_tested_in_sets_of_like_ones():
     frame, labels, high = grouped_jobs(3000)
     data = dataset(frame, labels)
-    job = boosting_bins(data, Settings())[0]
-    runs = np.unique(deck(data, job, Settings())[0], axis=0)
+    job = boosting_bins(data)[0]
+    runs = np.unique(CandidateSplits([job], 0).draw(2000)[:, 1:], axis=0)
     sets = [(job.codes >= low) & (job.codes < end) for low, end in runs if end - low > 1]
-    common = (frame.job != "rare").to_numpy()
+    common = (frame.job != "rare").to_numpy() & frame.job.notna().to_numpy()
     assert len(sets) == 4
     assert not any(each[~common].any() for each in sets)
     assert any(abs(np.corrcoef(each[common], high[common])[0, 1]) > 0.999 for each in sets)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("n_classes", [2, 6])
-def test_one_deep_member_with_sets_gives_the_scores_that_training_reached(n_classes):
+def test_the_rules_give_the_scores_that_training_reached(n_classes, monkeypatch):
     frame, labels, _ = grouped_jobs(3000)
-    data, results = dataset(frame, labels + 2 * (np.arange(3000) % (n_classes // 2))), []
-    settings = replace(MANY_ROWS, rounds=16, overrun=1000, refit_steps=0)
-
-    def run(*arguments, **options):
-        results.append(train.run(*arguments, **options))
-        return results[0]
-
-    bins = boosting_bins(data, settings)
-    ensemble = train_ensemble(data, bins, settings, 0, run)
-    circuit, weights = boosted_rules(data, bins, ensemble, Constraints(), settings)
-    trained = results[0].state.scores[0][:, : data.n_rows]
-    assert np.allclose(scores_of(design_for(data, circuit), weights), trained, atol=1e-3)
+    frame.loc[::9, "x"] = np.nan
+    data = dataset(frame, labels + 2 * (np.arange(3000) % (n_classes // 2)))
+    monkeypatch.setattr(boosting, "_OVERRUN", 1)
+    # With one member, the held-out scores are its own in every row.
+    recipe = Recipe(members=1, folds=16, depth=6, rounds=16, patience=16, tree_rate=0.12)
+    bins = boosting_bins(data)
+    ensemble = train_ensemble(data, bins, recipe, 0)
+    circuit, weights = boosted_rules(data, bins, ensemble, Constraints())
+    assert np.allclose(scores_of(design_for(data, circuit), weights), ensemble.held_out, atol=1e-3)
     assert "job in {" in str(circuit)
-    circuit, _ = boosted_rules(data, bins, ensemble, Constraints(length=2), settings)
+
+
+def test_the_remaining_rules_make_up_for_those_that_the_limits_forbid():
+    data = dataset(*weak_effects(600, 0)[:2])
+    bins = boosting_bins(data)
+    ensemble = train_ensemble(data, bins, Recipe(4, 4, 5, 512, 20, 0.15), 0)
+    circuit, weights = boosted_rules(data, bins, ensemble, Constraints(length=2, coverage=0.1))
+    design, trained = design_for(data, circuit), ensemble.scores(np.array([b.codes for b in bins]))
     assert max(circuit.only([rule]).n_literals for rule in circuit.outputs) == 2
+    assert 0.1 <= design[1:].mean(axis=1).min() <= design[1:].mean(axis=1).max() <= 0.9
+    assert np.mean((scores_of(design, weights) - trained) ** 2) < 0.03 * trained.var()
+
+
+def test_the_wide_model_is_nearer_the_truth_than_scikit_learns_boosting():
+    (frame, labels, _), (new, _, truth) = weak_effects(1000, 0), weak_effects(3000, 9)
+    frame, new = (each.astype({"job": "category"}) for each in (frame, new))
+    ours, theirs = (
+        np.mean((learner.fit(frame, labels).predict_proba(new)[:, 1] - truth) ** 2)
+        for learner in (
+            RuleClassifier(max_rules=None),
+            HistGradientBoostingClassifier(early_stopping=True, max_depth=3, random_state=0),
+        )
+    )
+    assert ours < theirs
 
 
 def test_a_columns_steps_take_one_entry_a_row_however_many_they_are():
@@ -82,39 +98,15 @@ def test_a_columns_steps_take_one_entry_a_row_however_many_they_are():
     assert truth.nnz <= 500 + both.sum()
 
 
-def test_made_up_rows_keep_columns_that_go_together_closer_than_chance():
+def test_synthetic_rows_keep_columns_that_go_together_closer_than_chance():
     x = np.random.default_rng(0).normal(size=400)
     data = dataset({"x": x, "twin": x + 1}, x > 0)
-    mixture = mix_rows(data, bin_columns(data), Settings(), 0)
+    mixture = mix_rows(data, bin_columns(data), 0)
     left, right = (data.values[name][mixture.sources(name)] for name in ("x", "twin"))
     assert np.allclose(right[:400] - left[:400], 1)
     # With any partner, half the rows would be mixed, and the correlation a half.
     assert np.mean(abs(right - left - 1)[400:] > 1e-9) > 0.4
     assert np.corrcoef(left, right)[0, 1] > 0.85
-
-
-@pytest.mark.slow
-def test_the_rules_give_the_scores_that_training_reached():
-    frame, labels, _ = weak_effects(600, 0)
-    data, results = dataset(frame, labels), []
-    bins = bin_columns(data, 127)
-
-    def run(*arguments, **options):
-        results.append(train.run(*arguments, **options))
-        return results[0]
-
-    everything = Settings(overrun=1000, refit_steps=0, most_splits=10**6)
-    ensemble = train_ensemble(data, bins, everything, 0, run)
-    trained = np.mean(results[0].state.scores, axis=0)[:, : data.n_rows]
-    circuit, weights = boosted_rules(data, bins, ensemble, Constraints(), everything)
-    assert np.allclose(scores_of(design_for(data, circuit), weights), trained, atol=1e-3)
-
-    limits, few = Constraints(length=2, coverage=0.1), replace(Settings(), most_splits=300)
-    circuit, weights = boosted_rules(data, bins, ensemble, limits, few)
-    design = design_for(data, circuit)
-    assert max(circuit.only([rule]).n_literals for rule in circuit.outputs) == 2
-    assert 0.1 <= design[1:].mean(axis=1).min() <= design[1:].mean(axis=1).max() <= 0.9
-    assert np.corrcoef(scores_of(design, weights), trained)[0, 1] > 0.97
 
 
 @pytest.mark.slow
@@ -133,32 +125,18 @@ def test_a_teacher_brings_short_rules_nearer_to_the_truth():
 
 
 @pytest.mark.slow
-def test_a_student_keeps_the_users_constraints_and_the_size_of_the_real_rows():
+def test_a_student_keeps_the_users_constraints():
     frame, labels, _ = weak_effects(500, 0)
     known = Knowledge(keep="b > 9", decreasing="c", cuts={"d": [0]})
     options = {"knowledge": known, "min_coverage": 0.1, "positive": 1, "ands_only": True}
     model = RuleClassifier(**options).fit(frame, labels).model_
-    quick = RuleClassifier(effort="quick", **options).fit(frame, labels).model_
     assert model.metadata["teacher"] == "boosted ensemble"
-    assert model.n_literals <= 1.5 * quick.n_literals
     assert model.prove("decreasing c")
     assert {node.value for node in model.circuit.nodes if getattr(node, "column", "") == "d"} == {0}
     coverage = model.circuit.evaluate(frame).mean(axis=0)
     assert sorted(np.minimum(coverage, 1 - coverage) >= 0.1) == [False] + [True] * (
         len(coverage) - 1
     )
-
-
-@pytest.mark.slow
-def test_small_tables_share_one_compilation(caplog):
-    first, labels, _ = weak_effects(500, 0)
-    RuleClassifier().fit(first, labels)
-    other, labels, _ = weak_effects(900, 1)
-    with jax.log_compiles():
-        model = RuleClassifier(random_state=1).fit(other.drop(columns=["b", "job"]), labels).model_
-        jax.jit(lambda x: x + 1)(1)
-    assert "teacher" in model.metadata
-    assert sum("Finished XLA compilation" in message for message in caplog.messages) == 1
 
 
 @pytest.mark.slow

@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import warnings
-import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,8 +14,7 @@ import pytest
 from jax._src import compiler
 
 from hardlogic import DataWarning, InputError, RuleClassifier, train
-from hardlogic.learn.families import cache_upkeep
-from hardlogic.learn.families.compile_cache import compile_cache
+from hardlogic.learn.networks.compile_cache import compile_cache
 
 COUNTER = train.Algorithm(lambda *_: np.zeros(1), lambda key, state, *_: (state + 1, {}))
 
@@ -108,7 +106,7 @@ def test_a_fit_goes_on_when_its_folder_cannot_be_written(step, monkeypatch):
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    return tmp_path / "hardlogic" / "jax"
+    return tmp_path / "hardlogic" / "compiled"
 
 
 def compile_anew(constant=1.0):
@@ -117,28 +115,22 @@ def compile_anew(constant=1.0):
         assert jax.jit(lambda x: x + constant)(1.0) == 1 + constant
 
 
-@pytest.mark.parametrize(
-    "damage", [lambda whole: whole[:-9], lambda whole: b"", lambda whole: bytes(len(whole))]
-)
-def test_a_damaged_entry_is_replaced(cache, damage):
+def test_compiled_code_is_kept_and_used_again(cache):
     compile_anew()
     (entry,) = cache.glob("*lambda*-cache")
-    entry.write_bytes(broken := damage(entry.read_bytes()))
-    compile_anew()
-    assert entry.read_bytes() != broken
     written = entry.stat().st_mtime_ns
     compile_anew()
     assert entry.stat().st_mtime_ns == written
 
 
-def test_the_least_recently_used_entries_go_and_other_files_stay(tmp_path):
-    content = zlib.compress(b"code")
-    names = [f"jit_f-{digit * 64}-cache" for digit in "123"] + ["notes-cache", "notes.txt"]
-    for name, used in zip(names, [30, 10, 20, 1, 1], strict=True):
-        Path(name).write_bytes(content)
-        os.utime(name, (used, 1))
-    cache_upkeep.tidy(tmp_path, 2 * len(content))
-    assert [name for name in names if not Path(name).exists()] == [names[1]]
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no such modes")
+@pytest.mark.parametrize("mode", [0o777, 0o770])
+@pytest.mark.parametrize("level", [".", "..", "../.."])
+def test_a_cache_that_others_can_write_to_is_not_used(cache, level, mode):
+    cache.mkdir(parents=True)
+    (cache / level).chmod(mode)
+    compile_anew()
+    assert not list(cache.iterdir())
 
 
 def test_the_size_that_jax_is_given_limits_the_cache(cache):
@@ -154,35 +146,22 @@ def test_the_size_that_jax_is_given_limits_the_cache(cache):
     assert 0 < sum(entry.stat().st_size for entry in cache.glob("*-cache")) <= limit
 
 
-XLA_FILES = ["xla_gpu_per_fusion_autotune_cache_dir/tmp/a.textproto", "xla_gpu_kernel_cache_file"]
-
-
-def leave_xla_files(folder):
-    for name in XLA_FILES:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text("tuned")
-
-
 def where_xla_would_tune():
     options = compiler.get_compile_options(num_replicas=1, num_partitions=1)
     return options.executable_build_options.debug_options.xla_gpu_per_fusion_autotune_cache_dir
 
 
 def test_xla_keeps_no_files_of_its_own_in_the_cache(cache):
-    leave_xla_files(cache)
     before = dict(jax.config.values)
     with compile_cache():
         assert where_xla_would_tune() == ""
-    assert not list(cache.glob("xla*"))
     assert jax.config.values == before
 
 
 def test_xla_keeps_its_files_in_a_folder_that_the_user_names(cache):
-    leave_xla_files(cache)
     jax.config.update("jax_compilation_cache_dir", str(cache))
     try:
         with compile_cache():
             assert Path(where_xla_would_tune()).parent == cache
     finally:
         jax.config.update("jax_compilation_cache_dir", None)
-    assert all((cache / name).exists() for name in XLA_FILES)

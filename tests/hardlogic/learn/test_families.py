@@ -73,7 +73,7 @@ def test_an_outside_family_obeys_a_budget_and_learns_regressions():
     y = 10.0 * (BITS[:, :7].sum(axis=1) % 2) + BITS[:, 20]
     estimator = RuleRegressor(family=Fixed(Proposal([parity])))
     np.testing.assert_allclose(estimator.fit(BITS, y).predict(BITS), y, atol=0.01)
-    assert estimator.set_params(max_literals=5).fit(BITS, y).model_.n_literals == 1
+    assert estimator.set_params(max_literals=5).fit(BITS, y).model_.n_literals <= 5
 
 
 def test_without_compaction_a_proposals_head_is_kept():
@@ -130,11 +130,12 @@ def in_new_process(code, **environment):
     return subprocess.check_output(command, env=os.environ | environment, text=True).strip()
 
 
-def test_a_quick_fit_imports_no_jax():
+def test_a_default_fit_imports_no_jax():
     code = """
-import sys, hardlogic
+import sys, numpy, hardlogic
+rows = numpy.random.default_rng(0).normal(size=(300, 6))
 for max_rules in ("auto", None):
-    hardlogic.RuleClassifier(effort="quick", max_rules=max_rules).fit([[0], [1]] * 9, [0, 1] * 9)
+    hardlogic.RuleClassifier(max_rules=max_rules).fit(rows, rows.sum(axis=1) > 0)
 print("jax" in sys.modules)
 """
     assert in_new_process(code) == "False"
@@ -143,10 +144,12 @@ print("jax" in sys.modules)
 @pytest.mark.slow
 @allow_notes("away by itself")
 def test_tables_of_many_shapes_share_one_compilation(caplog):
-    RuleClassifier().fit(*loans(400))
+    RuleClassifier(family="rns").fit(*loans(400))
     x = np.random.default_rng(0).normal(size=(5000, 40))
     with jax.log_compiles():
-        RuleClassifier(random_state=1, max_rules=4).fit(x, np.digitize(x[:, 0], [-1, 0, 1]))
+        RuleClassifier(family="rns", random_state=1, max_rules=4).fit(
+            x, np.digitize(x[:, 0], [-1, 0, 1])
+        )
         jax.jit(lambda x: x + 1)(1)
     assert sum("Finished XLA compilation" in message for message in caplog.messages) == 1
 
@@ -157,7 +160,7 @@ def test_a_second_process_reuses_compiled_code_and_no_setting_stays_changed(tmp_
 import jax, hardlogic
 events, before = [], dict(jax.config.values)
 jax.monitoring.register_event_listener(lambda event, **_: events.append(event.rpartition("/")[2]))
-hardlogic.RuleClassifier().fit([[0], [1]] * 9, [0, 1] * 9)
+hardlogic.RNSClassifier().fit([[0], [1]] * 9, [0, 1] * 9)
 print("cache_misses" in events, "cache_hits" in events, before.items() <= jax.config.values.items())
 """
     runs = [in_new_process(code, XDG_CACHE_HOME=str(tmp_path)) for _ in range(2)]

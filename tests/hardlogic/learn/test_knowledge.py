@@ -6,16 +6,18 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from hardlogic import DataWarning, InputError, Knowledge, RNSClassifier, RuleClassifier
+from hardlogic._model import public
+from hardlogic.learn.constraints import Constraints, Form
 from hardlogic.learn.data.bins import bin_columns
 from hardlogic.learn.data.dataset import Dataset
 from hardlogic.learn.points.rounding import rounded_model
-from hardlogic.learn.search.constraints import Constraints
-from hardlogic.learn.search.path import finish, search
+from hardlogic.learn.search.stages import finish, significant_rules, strict_objective, weak_rules
 from hardlogic.table.conditions import Compare, OneOf
 from hardlogic.table.frames import as_table
 
 from ...notes import allow_notes
 from ..random_models import COLUMNS, TABLE, random_model, rule_lines, text_model
+from .test_boosting import weak_effects
 
 
 def applicants(rows=1500):
@@ -57,8 +59,10 @@ def test_trends_hold_whatever_rules_are_proposed(seed):
     values = {column.name: column.read(table) for column in COLUMNS[:4]}
     trends = {"x": -1, "2 fast": 1, "and": 1}
     data = Dataset("y", (0, 1), 1, labels, COLUMNS, values)
-    path = search(data, bin_columns(data), Constraints(rules=6, monotonic=trends), [proposals])
-    model = rounded_model(data, *finish(path.objective, path.state, data))
+    limits = Constraints(rules=6, monotonic=trends, form=Form.ANY)
+    strict = strict_objective(data, bin_columns(data), limits)
+    path = weak_rules(significant_rules(strict, [proposals]), [proposals])
+    model = public(rounded_model(data, *finish(path.objective, path.state, data)))
     assert all(map(model.prove, ["decreasing x", "increasing `2 fast`", "increasing `and`"]))
 
 
@@ -82,7 +86,10 @@ def test_a_starting_rule_that_no_search_would_find_is_used():
 def test_the_most_accurate_model_keeps_rules_too():
     model = fit(Knowledge(keep="age > 500"), max_rules=None)
     assert "age > 500" in str(model.circuit).splitlines()
-    assert model.n_rules > 30
+    frame, labels, _ = weak_effects(600, 0)
+    wide = RuleClassifier(knowledge=Knowledge(keep="b > 9"), max_rules=None).fit(frame, labels)
+    assert "b > 9" in str(wide.model_.circuit).splitlines()
+    assert wide.model_.n_rules > 300
 
 
 @pytest.mark.parametrize("effort", ["quick", "normal"])

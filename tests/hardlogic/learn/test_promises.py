@@ -11,7 +11,8 @@ from sklearn.linear_model import LogisticRegression
 
 from hardlogic import DataWarning, InputError, Knowledge, Model, RuleClassifier, RuleRegressor, load
 from hardlogic.cli import main
-from hardlogic.learn.data import reservoir, streaming
+from hardlogic.learn import streaming
+from hardlogic.learn.data import reservoir
 
 from ...notes import allow_notes
 from ..random_models import text_model

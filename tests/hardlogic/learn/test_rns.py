@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from hardlogic import Model, RNSClassifier, train
-from hardlogic.learn.families import proposals
+from hardlogic.learn.networks import proposals
 from rns_jax import PAPER, RNS, Config
 
 from ...notes import allow_notes

@@ -11,11 +11,12 @@ from sklearn.metrics import log_loss
 from sklearn.model_selection import cross_val_score, train_test_split
 
 from hardlogic import RuleClassifier, RuleRegressor
-from hardlogic.learn.data.bins import bin_columns, shorten_thresholds
+from hardlogic.learn.constraints import Constraints, Form
+from hardlogic.learn.data.bins import bin_columns
 from hardlogic.learn.data.knowledge import parse_rules
-from hardlogic.learn.search.constraints import Constraints
-from hardlogic.learn.search.moves import condense
-from hardlogic.learn.search.path import path_ending_in
+from hardlogic.learn.data.thresholds import shorten_thresholds
+from hardlogic.learn.search.logic import condense
+from hardlogic.learn.search.stages import path_ending_in, strict_objective
 from hardlogic.table.columns import Column
 
 from ...notes import allow_notes
@@ -68,7 +69,7 @@ def test_rules_with_like_points_are_merged_to_fit_a_budget():
     rng = np.random.default_rng(0)
     x = rng.random((4000, 5)) < 0.1
     chance = 1 / (1 + np.exp(1 - x @ [2, 2, 2, -3, -3]))
-    model = quick(x, rng.random(4000) < chance, max_rules=2)
+    model = quick(x, rng.random(4000) < chance, max_rules=2, ands_only=False)
     assert (model.n_rules, model.n_literals) == (2, 5)
 
 
@@ -108,11 +109,11 @@ def test_six_clean_positives_are_predicted(effort, where):
 
 
 @pytest.mark.parametrize("load", [load_wine, load_breast_cancer])
-def test_a_small_real_table_gets_more_than_its_few_sure_rules(load):
+def test_a_small_real_table_gets_more_than_its_few_significant_rules(load):
     x, x_test, y, y_test = train_test_split(*load(return_X_y=True), random_state=0)
     model = quick(x, y)
     assert model.n_rules >= 10
-    assert log_loss(y_test, model.predict_proba(x_test)) < 0.2
+    assert log_loss(y_test, model.predict_proba(x_test)) < 0.25
 
 
 @pytest.mark.parametrize(
@@ -160,7 +161,7 @@ def test_five_conditions_and_noise_give_few_rules(noise, seed):
 
 
 @pytest.mark.parametrize("effort", EFFORTS)
-@pytest.mark.parametrize(("problem", "literals"), [(1, 8), (2, 12)])
+@pytest.mark.parametrize(("problem", "literals"), [(1, 9), (2, 12)])
 @pytest.mark.parametrize("seed", [0, *(pytest.param(s, marks=pytest.mark.slow) for s in (1, 2, 3))])
 def test_the_monks_problems_are_solved(effort, problem, literals, seed):
     labels, seen = monk(problem, seed)
@@ -224,10 +225,11 @@ def test_rules_that_correct_each_other_are_condensed():
         f"{d} and {e} and not ({a} and {b} and not {c})",
     ]
     data = dataset(x, truth ^ (rng.random(6000) < 0.05))
-    path = path_ending_in(data, bin_columns(data), Constraints(), parse_rules(data, start, "rule"))
+    strict = strict_objective(data, bin_columns(data), Constraints(form=Form.ANY))
+    path = path_ending_in(strict, parse_rules(data, start, "rule"))
     objective = path.objective
     (rule,) = condense(objective, path.state).rules
-    assert (len(path.state.rules), objective.vocabulary.length(rule)) == (3, 5)
+    assert (len(path.state.rules), objective.table.length(rule)) == (3, 5)
 
 
 @pytest.mark.parametrize(

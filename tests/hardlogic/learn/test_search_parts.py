@@ -7,16 +7,16 @@ import pytest
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from hardlogic.learn.data.bins import bin_columns, ramp_inputs
-from hardlogic.learn.points.losses import Loss
-from hardlogic.learn.points.solver import NOT_POSITIVE, design_of, shrinkage, solve
+from hardlogic.learn.constraints import Constraints, Form
+from hardlogic.learn.data.bins import bin_columns
+from hardlogic.learn.networks.inputs import ramp_inputs
 from hardlogic.learn.search import rules as trees
-from hardlogic.learn.search.constraints import Constraints
-from hardlogic.learn.search.exchange import drop_weakest
+from hardlogic.learn.search.literals import LiteralTable
 from hardlogic.learn.search.objective import Objective
-from hardlogic.learn.search.path import search
-from hardlogic.learn.search.probes import Probes
-from hardlogic.learn.search.vocabulary import Vocabulary
+from hardlogic.learn.search.splits import SplitEvaluator
+from hardlogic.learn.search.stages import significant_rules, strict_objective
+from hardlogic.learn.search.stepwise import drop_weakest
+from hardlogic.learn.solver import NOT_POSITIVE, design_of, shrinkage, solve
 from hardlogic.model.circuit import Builder
 from hardlogic.table.conditions import OneOf, Ramp
 
@@ -25,13 +25,15 @@ from .datasets import dataset
 
 
 def objective_of(data):
-    vocabulary = Vocabulary(data, bin_columns(data), {})
-    return Objective(vocabulary, Loss(data), Constraints(), penalty=2, ridge=1, literal_penalty=3)
+    table, limits = LiteralTable(data, bin_columns(data), {}), Constraints(form=Form.ANY)
+    return Objective(
+        table=table, loss=data.loss, constraints=limits, penalty=2, per_literal=3, ridge=1
+    )
 
 
-def some_rules(vocabulary):
-    last = vocabulary.histograms.first_candidates[1:] - 1
-    a, b, c, d = map(vocabulary.candidate, (last - [3, 9, 1, 0]).tolist())
+def some_rules(table):
+    last = table.conditions.first_candidates[1:] - 1
+    a, b, c, d = map(table.candidate, (last - [3, 9, 1, 0]).tolist())
     nested = trees.any_of(trees.all_of(a, b), c)
     return [
         a,
@@ -43,26 +45,26 @@ def some_rules(vocabulary):
 
 def test_histograms_give_the_sums_of_every_template_with_every_candidate():
     objective = objective_of(dataset(*loans()))
-    vocabulary = objective.vocabulary
-    templates = [t for r in some_rules(vocabulary) for t in trees.templates(r, lambda _: True)]
+    table = objective.table
+    templates = [t for r in some_rules(table) for t in trees.templates(r, lambda _: True)]
     amounts = np.random.default_rng(0).normal(size=(len(templates), 400)).astype(np.float32)
-    probes = Probes(objective, templates)
-    sums = probes.sums(amounts)
-    for at, index in product(range(len(templates)), range(len(vocabulary.histograms))):
-        truth = vocabulary.truth(probes.fill(at, index))
+    evaluator = SplitEvaluator(objective, templates)
+    sums = evaluator.sums(amounts)
+    for at, index in product(range(len(templates)), range(len(table.conditions))):
+        truth = table.truth(evaluator.fill(at, index))
         assert sums[at, index] == pytest.approx(amounts[at] @ truth, abs=1e-3)
 
 
 def test_a_rule_has_the_truth_and_the_length_of_its_circuit():
     data = dataset(*loans())
-    vocabulary = objective_of(data).vocabulary
-    rules = some_rules(vocabulary) + list(map(vocabulary.candidate, range(len(vocabulary.lengths))))
+    table = objective_of(data).table
+    rules = some_rules(table) + list(map(table.candidate, range(len(table.lengths))))
     for rule in rules:
-        for each, sign in ((rule, True), (vocabulary.negate(rule), False)):
-            circuit = vocabulary.circuit([each], 0, data)
-            assert (circuit.truth(data.values, 400)[0] == (vocabulary.truth(rule) == sign)).all()
-            assert circuit.n_literals == vocabulary.length(each)
-    assert list(map(vocabulary.length, rules[5:])) == vocabulary.lengths.tolist()
+        for each, sign in ((rule, True), (table.negate(rule), False)):
+            circuit = table.circuit([each], 0, data)
+            assert (circuit.truth(data.values, 400)[0] == (table.truth(rule) == sign)).all()
+            assert circuit.n_literals == table.length(each)
+    assert list(map(table.length, rules[5:])) == table.lengths.tolist()
 
 
 def test_bins_hold_equally_many_rows_beside_a_common_value():
@@ -88,7 +90,7 @@ def test_the_solver_reaches_the_optimum(n_classes, signs):
     truth = rng.random((5, 300)) < 0.4
     labels = (truth[0] + 2 * truth[1] + (rng.random(300) < 0.2)) % n_classes
     data, design = dataset({"x": truth[0]}, labels), design_of(truth, 300)
-    width = Loss(data).n_scores
+    width = data.loss.n_scores
 
     def objective(flat):
         weights = flat.reshape(6, width)
@@ -98,7 +100,7 @@ def test_the_solver_reaches_the_optimum(n_classes, signs):
         penalty = shrinkage(weights).sum(axis=1) @ [1e-3, 2, 2, 2, 2, 2]
         return penalty - log_softmax(scores, axis=1)[np.arange(300), labels].sum()
 
-    found = solve(Loss(data), design, np.zeros((6, width)), 2, signs=signs)
+    found = solve(data.loss, design, np.zeros((6, width)), 2, signs=signs)
     bounds = [(None, 0 if signs and at == 1 else None) for at in range(6 * width)]
     assert found.value == pytest.approx(objective(found.weights), abs=1e-3)
     assert found.value == pytest.approx(
@@ -110,7 +112,7 @@ def test_the_solver_reaches_the_optimum(n_classes, signs):
 @pytest.mark.parametrize("n_classes", [2, 3])
 def test_the_change_from_a_shift_is_that_of_the_loss(n_classes):
     rng = np.random.default_rng(0)
-    loss = Loss(dataset(rng.random((50, 1)), np.arange(50) % n_classes))
+    loss = dataset(rng.random((50, 1)), np.arange(50) % n_classes).loss
     at = loss.evaluate(rng.normal(size=(loss.n_scores, 50)).astype(np.float32))
     shift = rng.normal(size=(1, loss.n_scores))
     expected = loss.evaluate(at.scores + shift.T).value - at.value
@@ -124,7 +126,7 @@ def test_the_weakest_rule_is_the_one_that_refitting_finds():
     objective = objective_of(
         dataset(x, x @ [1, 0.9, 0.5, 0.6, 0.7, 0.8] + rng.normal(size=2000), True)
     )
-    rules = [objective.vocabulary.literal(OneOf(f"c{at + 1}", (True,))) for at in range(6)]
+    rules = [objective.table.literal(OneOf(f"c{at + 1}", (True,))) for at in range(6)]
     best = min((objective.fit(rules[:at] + rules[at + 1 :]) for at in range(6)), key=objective)
     assert drop_weakest(objective, objective.fit(rules), 1).rules == best.rules
 
@@ -140,6 +142,7 @@ def test_the_search_never_ends_worse_than_its_start(seed):
     inputs = [builder.condition(OneOf(column.name, (True,))) for column in data.columns]
     start = builder.finish([builder.parity([inputs[at] for at in group]) for group in groups])
 
-    objective, state, *_ = search(data, bin_columns(data), Constraints(rules=8), [start])
-    assert objective(state) <= objective(objective.fit(objective.vocabulary.opened(start))) + 0.05
+    strict = strict_objective(data, bin_columns(data), Constraints(rules=8, form=Form.ANY))
+    objective, state, _ = significant_rules(strict, [start])
+    assert objective(state) <= objective(objective.fit(objective.table.opened(start))) + 0.05
     assert sum(getattr(rule, "needed", 0) == trees.PARITY for rule in state.rules) >= 3

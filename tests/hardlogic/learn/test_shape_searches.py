@@ -5,19 +5,18 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
+from hardlogic.learn.constraints import Constraints
 from hardlogic.learn.data.bins import bin_columns
-from hardlogic.learn.points.losses import Loss
 from hardlogic.learn.points.operating import OperatingPoint
-from hardlogic.learn.search.vocabulary import Vocabulary
-from hardlogic.learn.shapes.additive import fit_additive
-from hardlogic.learn.shapes.branch_losses import Curve, Likelihood, from_end
-from hardlogic.learn.shapes.integer_search import ranked_pairs
-from hardlogic.learn.shapes.quadratic import Quadratic
-from hardlogic.learn.shapes.steps import Steps
+from hardlogic.learn.search.branch_losses import Curve, Likelihood, from_end
+from hardlogic.learn.search.integer import ranked_pairs
+from hardlogic.learn.search.stages import strict_objective
+from hardlogic.learn.shapes.card_bins import within_limits
+from hardlogic.learn.shapes.card_table import CardTable
+from hardlogic.learn.teachers.additive import fit_additive
 
 from ...notes import allow_notes
 from .datasets import dataset, quick
@@ -39,37 +38,25 @@ BINS = bin_columns(DATA)
 
 
 def test_the_additive_model_finds_the_true_odds_and_no_evidence_in_noise():
-    assert np.corrcoef(fit_additive(Loss(DATA), BINS).scores[0], ODDS)[0, 1] > 0.94
-    noise = Loss(dataset(X, np.random.default_rng(1).random(600) < 0.5))
+    assert np.corrcoef(fit_additive(DATA.loss, BINS).scores[0], ODDS)[0, 1] > 0.94
+    noise = dataset(X, np.random.default_rng(1).random(600) < 0.5).loss
     scores, _, cost = fit_additive(noise, BINS)
     assert scores.std() < 0.2
     assert cost > 600 * np.log(2) - 3
 
 
-def test_each_change_of_the_quadratic_model_is_that_of_a_new_fit():
-    loss = Loss(DATA)
-    scores, effects, _ = fit_additive(loss, BINS)
-    steps = Steps(Vocabulary(DATA, [], {}), BINS, effects)
-    indices, at = np.arange(len(steps.histograms)), loss.evaluate(scores)
-    assert steps.cases.tolist() == [steps.truth(index).sum() for index in indices]
-    model = Quadratic(steps, indices, np.ones((1, 600), np.float32), at)
-    chosen, new = [3, 9, 100], len(indices) - 14
-    model.residuals(model.fit(chosen[:2]))
-    pulls, curvatures = model.residuals(fit := model.fit(chosen))
-
-    def change(others):
-        return pytest.approx(abs(model.fit(others).loss - fit.loss), abs=1e-3)
-
-    assert pulls[new] ** 2 / curvatures[new] / 2 == change([*chosen, new])
-    assert abs(model.exchanges(fit)[1][1, new]) == change([3, new, 100])
-    assert model.rises(fit, [np.arange(2)])[2:].tolist() == [change([3, 9]), change([100])]
-    design = np.array([np.ones(600), *map(steps.truth, chosen)])
-
-    def squares(weights):
-        shifts = weights @ design - scores[0]
-        return shifts @ (at.gradient + at.hessian * shifts / 2)[0] + weights[1:] @ weights[1:] / 20
-
-    np.testing.assert_allclose(fit.weights, minimize(squares, np.zeros(4)).x, atol=1e-3)
+@pytest.mark.parametrize("seed", range(5))
+def test_the_size_of_some_steps_is_that_of_their_card(seed):
+    strict, rng = strict_objective(DATA, BINS, Constraints()), np.random.default_rng(seed)
+    bins = [each.ranked(rng.random(each.n_bins)) for each in BINS]
+    by_bins = CardTable(DATA, bins, Constraints(), strict.table)
+    by_literals = CardTable(DATA, bins, Constraints(literals=99), strict.table)
+    # Three on the column with gaps, two on the categories, and any others.
+    own = [by_bins.conditions.of_column(at) for at in (0, 0, 0, 8, 8, *rng.integers(8, size=4))]
+    steps = [by_bins.candidate(int(rng.integers(each.start, each.stop))) for each in own]
+    card, state = within_limits(strict, strict.fit(steps), DATA, Constraints())
+    assert by_bins.size(state.rules) == len(card.outputs)
+    assert by_literals.size(state.rules) == card.n_literals
 
 
 def test_ranked_pairs_give_the_auc():

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from hardlogic.learn.points.losses import Loss
-from hardlogic.learn.points.solver import NOT_NEGATIVE, NOT_POSITIVE, design_of, shrinkage, solve
+from hardlogic.learn.solver import NOT_NEGATIVE, NOT_POSITIVE, design_of, shrinkage, solve
 
 from .datasets import dataset
 
@@ -26,5 +25,5 @@ def test_a_weight_held_at_zero_is_released(seed):
     bounds = {0: (None, None), NOT_NEGATIVE: (0, None), NOT_POSITIVE: (None, 0)}
     best = minimize(objective, np.zeros(9), bounds=[bounds[sign] for sign in signs])
     for start in (np.zeros((9, 1)), rng.normal(size=(9, 1))):
-        found = solve(Loss(data), design, start, 0.5, signs=signs).weights[:, 0]
+        found = solve(data.loss, design, start, 0.5, signs=signs).weights[:, 0]
         assert objective(found) == pytest.approx(best.fun, abs=0.01)

@@ -11,7 +11,7 @@ import pytest
 
 from hardlogic import DataWarning, InputError, Knowledge, Model, RuleClassifier, load, read_table
 from hardlogic.cli import main
-from hardlogic.learn.data.bins import ramps_over
+from hardlogic.learn.networks.inputs import ramps_over
 from hardlogic.table.cells.dates import date_text
 from hardlogic.table.columns import Column
 from hardlogic.table.columns.inference import infer_column

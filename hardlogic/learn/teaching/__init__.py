@@ -1,1 +1,0 @@
-"""A wide model as the teacher of a short one."""
