@@ -7,6 +7,14 @@ Implements Ian Wright, "∂𝔹 nets: learning discrete functions by gradient de
 arXiv:2305.07315.
 """
 
+from ._architectures import (
+    clause_net,
+    conv_gate_net,
+    conv_lookup_net,
+    gate_net,
+    lookup_net,
+    threshold_net,
+)
 from ._bits import guard, hard_harden, harden
 from ._check import check_hard_equivalent
 from ._convolution import ConvClauses
@@ -23,6 +31,7 @@ from ._fixed_layers import (
     WithNegations,
 )
 from ._front_end import split_front_end
+from ._gates import ConvGates, Gates
 from ._hard import (
     hard_and,
     hard_count_hot,
@@ -37,12 +46,15 @@ from ._hard import (
     hard_xnor,
     hard_xor,
 )
-from ._heads import BitHead, ClassVotes, CountHead, NotVotes, Votes, cross_entropy
+from ._heads import BitHead, ClassVotes, CountHead, NotVotes, Votes
 from ._images import OrPool, Patches
 from ._layer import Layer, apply_hard
 from ._logic_layers import And, Encoder, MaskToFalse, MaskToTrue, Not, Or, Xor
 from ._lookup import Lookup
+from ._losses import bit_loss, cross_entropy
+from ._machine import to_machine
 from ._masked_majority import MaskedMajority
+from ._recurrent import Recurrent
 from ._soft import (
     soft_and,
     soft_count_hot,
@@ -58,7 +70,7 @@ from ._soft import (
     soft_xor,
 )
 from ._symbolic import to_gates, to_symbolic
-from ._weights import bernoulli, harden_weights, stay_in_range, uniform
+from ._weights import bernoulli, harden_weights, pass_through, stay_in_range, uniform
 
 __all__ = [
     "AllOf",
@@ -69,10 +81,12 @@ __all__ = [
     "ClassVotes",
     "Clauses",
     "ConvClauses",
+    "ConvGates",
     "CountHead",
     "CountHot",
     "Dropout",
     "Encoder",
+    "Gates",
     "Harden",
     "Layer",
     "Lookup",
@@ -85,6 +99,7 @@ __all__ = [
     "Or",
     "OrPool",
     "Patches",
+    "Recurrent",
     "Reshape",
     "Votes",
     "WeightedVotes",
@@ -92,8 +107,13 @@ __all__ = [
     "Xor",
     "apply_hard",
     "bernoulli",
+    "bit_loss",
     "check_hard_equivalent",
+    "clause_net",
+    "conv_gate_net",
+    "conv_lookup_net",
     "cross_entropy",
+    "gate_net",
     "guard",
     "hard_and",
     "hard_count_hot",
@@ -110,7 +130,9 @@ __all__ = [
     "hard_xor",
     "harden",
     "harden_weights",
+    "lookup_net",
     "lut_cost",
+    "pass_through",
     "soft_and",
     "soft_count_hot",
     "soft_dropout",
@@ -125,7 +147,9 @@ __all__ = [
     "soft_xor",
     "split_front_end",
     "stay_in_range",
+    "threshold_net",
     "to_gates",
+    "to_machine",
     "to_symbolic",
     "uniform",
 ]

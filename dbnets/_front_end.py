@@ -11,6 +11,7 @@ from jax.typing import ArrayLike
 from ._fixed_layers import Reshape
 from ._images import Patches
 from ._layer import Layer, Variables
+from ._recurrent import Recurrent
 
 _NO_VARIABLES = "to_nnx__", "_pytree__"  # the wrapper's own attributes
 
@@ -128,7 +129,7 @@ def _start_of_logic(layers: Sequence[object]) -> int:
     start = len(layers)
     if start > 1 and isinstance(layers[-1], nn.Dense):
         before = layers[-2]
-        if _is_logic(before) and not isinstance(before, Layer | Patches | Reshape):
+        if _is_logic(before) and not isinstance(before, Layer | Patches | Recurrent | Reshape):
             start -= 1  # the scores of an LNN
     while start and _is_logic(layers[start - 1]):
         start -= 1

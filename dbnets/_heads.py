@@ -5,15 +5,12 @@ from typing import TypeVar
 import jax
 import jax.numpy as jnp
 import numpy as np
-import optax
-from jax.typing import ArrayLike
 
-from ._bits import as_float, harden, straight_through
+from ._bits import harden, straight_through
 from ._hard import count, hard_count_hot, overlap
 from ._layer import Initializer, Layer, Shape, check_sizes
 from ._luts import Cost, ballot, nonzero
 from ._soft import soft_count_hot, soft_xnor
-from ._values import checked_labels
 from ._weights import uniform
 
 Array = TypeVar("Array", jax.Array, np.ndarray)
@@ -163,24 +160,3 @@ class BitHead(Layer):
 
     def lut_cost(self, x: jax.Array) -> Cost:
         return jnp.concatenate([x, x], axis=-1), 0.0
-
-
-def cross_entropy(logits: ArrayLike, labels: ArrayLike) -> jax.Array:
-    """Compute the mean softmax cross-entropy.
-
-    Args:
-        logits: A head's output, `(..., classes)`.
-        labels: Class indices, `(...)`.
-
-    Returns:
-        A scalar.
-
-    Examples:
-        >>> round(float(cross_entropy(jnp.array([[1.0, 0.0, 0.0]]), jnp.array([0]))), 5)
-        0.55144
-    """
-    logits, labels = jnp.asarray(logits), jnp.asarray(labels)
-    if logits.ndim == 0 or logits.shape[:-1] != labels.shape:
-        raise ValueError(f"logits {logits.shape} need one more axis than labels {labels.shape}")
-    labels = checked_labels(labels, logits.shape[-1])
-    return optax.softmax_cross_entropy_with_integer_labels(as_float(logits), labels).mean()

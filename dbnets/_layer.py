@@ -54,6 +54,11 @@ def read_as(reading: Reading, trace_key: Hashable) -> Iterator[Reading]:
         _READING.reset(token)
 
 
+def current_reading() -> HardReading | CostReading | None:
+    """None in the soft reading."""
+    return _READING.get()
+
+
 class Layer(nn.Module):
     """The base class of layers: a Flax module with a soft form to train and a hard form to deploy.
 

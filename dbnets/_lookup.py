@@ -7,11 +7,11 @@ slopes here are plain differences of a table's entries.
 import jax
 
 from ._forms import MOST_ADDRESS_BITS
-from ._indexing import take
 from ._layer import Initializer, Layer, Shape, check_sizes
 from ._luts import LUT_INPUTS, Cost
-from ._sharding import on_local_rows, varying_alike
-from ._tables import look_up, places_of, sources_of
+from ._noise import with_noise
+from ._sharding import varying_alike
+from ._tables import by_columns, entries_of, look_up, sources_of
 from ._weights import uniform
 
 
@@ -29,12 +29,16 @@ class Lookup(Layer):
             all n inputs among them. No two pins of a gate ever read the same input.
         initializer: For the tables, `(width, 2**fan_in)`. The first pin is the lowest address bit.
             By default `uniform(0.35, 0.65)`.
+        noise: The scale of Gumbel noise on the log-odds of the tables' entries. At 1, an entry w is
+            high with probability w. Like `Dropout`, it acts only when `apply` is given
+            `rngs={"dropout": key}`, or in NNX's training mode.
     """
 
     width: int
     fan_in: int = LUT_INPUTS
     choices: int | None = None
     initializer: Initializer = uniform(0.35, 0.65)
+    noise: float = 0.0
 
     def weights(self, shape: Shape) -> tuple[jax.Array, ...]:
         check_sizes(self, "width", "fan_in", *["choices"] * (self.choices is not None))
@@ -50,19 +54,11 @@ class Lookup(Layer):
         return tables, self.scores("wiring", uniform(0, 0.25), sizes)
 
     def soft(self, x: jax.Array, tables: jax.Array, scores: jax.Array) -> jax.Array:
-        def of_rows(x: jax.Array, *weights: jax.Array) -> jax.Array:
-            columns = x.reshape(-1, x.shape[-1]).T
-            return look_up(*varying_alike(columns, *weights)).T.reshape(*x.shape[:-1], self.width)
-
-        return on_local_rows(of_rows, x, tables, scores)
+        tables = with_noise(self, tables, self.noise)
+        return by_columns(lambda *arrays: look_up(*varying_alike(*arrays)), x, tables, scores)
 
     def hard(self, x: jax.Array, tables: jax.Array, scores: jax.Array) -> jax.Array:
-        def of_rows(x: jax.Array, tables: jax.Array, scores: jax.Array) -> jax.Array:
-            columns = x.reshape(-1, x.shape[-1]).T
-            places = places_of(columns, sources_of(scores, len(columns), tables))
-            return take(tables.ravel(), places).T.reshape(*x.shape[:-1], self.width)
-
-        return on_local_rows(of_rows, x, tables, scores)
+        return by_columns(entries_of, x, tables, sources_of(scores, x.shape[-1], tables))
 
     def lut_cost(self, x: jax.Array, tables: jax.Array, scores: jax.Array) -> Cost:
         # A wider table is several LUTs, and one more to choose among them.

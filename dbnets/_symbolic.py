@@ -37,7 +37,7 @@ class LookupLayer(NamedTuple):
     tables: np.ndarray
 
 
-Gates = list[GateLayer | LookupLayer]
+GateLayers = list[GateLayer | LookupLayer]
 
 
 class Symbolic(NamedTuple):
@@ -51,13 +51,13 @@ class Symbolic(NamedTuple):
             in the flattened input and a threshold that it must exceed. Otherwise None.
     """
 
-    gates: Gates
+    gates: GateLayers
     points: np.ndarray
     base: np.ndarray
     tests: list[tuple[int, float]] | None
 
 
-def to_gates(net: nn.Module, variables: Variables, shape: int | Shape) -> Gates:
+def to_gates(net: nn.Module, variables: Variables, shape: int | Shape) -> GateLayers:
     """Convert the hard net to gates, which `hardlogic.lower` turns into a printable circuit.
 
     The gates' inputs are those of the net in row-major order or, if it reads real numbers, the
@@ -76,8 +76,11 @@ def to_gates(net: nn.Module, variables: Variables, shape: int | Shape) -> Gates:
     Raises:
         ValueError: The hard form uses an operation that has no exact gates. The message names it.
     """
-    graph, outputs = _traced(net, variables, shape, winner)
-    return _layers(graph, outputs)
+    return gates_of(lambda x: winner(jnp.asarray(net.apply(variables, x))), shape)
+
+
+def gates_of(function: Callable[[jax.Array], jax.Array], shape: int | Shape) -> GateLayers:
+    return _layers(*_traced(function, shape))
 
 
 def to_symbolic(net: nn.Module, variables: Variables, shape: int | Shape) -> Symbolic:
@@ -95,7 +98,7 @@ def to_symbolic(net: nn.Module, variables: Variables, shape: int | Shape) -> Sym
         numbers. It then lists the gates' inputs: pairs of a position in the flattened input and a
         threshold that it must exceed.
     """
-    graph, outputs = _traced(net, variables, shape, lambda output: output)
+    graph, outputs = _traced(lambda x: jnp.asarray(net.apply(variables, x)), shape)
     terms, base = outputs.split()
     voters = np.unique(terms.indices)
     return Symbolic(
@@ -114,7 +117,7 @@ def winner(output: jax.Array) -> jax.Array:
     return jnp.all(output[..., :, None] - output[..., None, :] >= earlier, axis=-1)
 
 
-def evaluate_gates(gates: Gates, bits: np.ndarray) -> np.ndarray:
+def evaluate_gates(gates: GateLayers, bits: np.ndarray) -> np.ndarray:
     """The last layer's values for `(rows, inputs)` bits."""
     nodes = last = np.asarray(bits, bool)
     for layer in gates:
@@ -136,17 +139,12 @@ def as_shape(shape: int | Shape) -> Shape:
     return tuple(sizes.tolist())
 
 
-def _traced(
-    net: nn.Module,
-    variables: Variables,
-    shape: int | Shape,
-    finish: Callable[[jax.Array], jax.Array],
-) -> tuple[Graph, Forms]:
+def _traced(function: Callable[[jax.Array], jax.Array], shape: int | Shape) -> tuple[Graph, Forms]:
     shape = (1, *as_shape(shape))
 
     def trace(dtype: type) -> object:
         row = jax.ShapeDtypeStruct(shape, jax.dtypes.canonicalize_dtype(dtype))
-        return jax.make_jaxpr(lambda x: finish(jnp.asarray(net.apply(variables, x))))(row)
+        return jax.make_jaxpr(function)(row)
 
     # Gates have no loops, so scans are unrolled. A new key makes every layer run and report reals.
     with read_as(HardReading(), object()) as reading, jax.disable_jit():
@@ -161,7 +159,7 @@ def _traced(
     return graph, outputs
 
 
-def _layers(graph: Graph, bits: Forms) -> Gates:
+def _layers(graph: Graph, bits: Forms) -> GateLayers:
     inputs = list(graph.tests.values()) if graph.real_inputs else range(1, graph.n_inputs + 1)
     order = np.concatenate([np.array(inputs, int), *(block.nodes for block in graph.blocks)])
     numbers = np.zeros(graph.n_nodes, np.int32)

@@ -4,6 +4,7 @@ Rows come last, so that a wire is one run of memory: x is (inputs, rows). Pins a
 dealt out in turn to a number of hands, and a pin chooses among the inputs of its own hand.
 """
 
+from collections.abc import Callable
 from functools import partial, reduce
 
 import jax
@@ -12,8 +13,19 @@ import numpy as np
 
 from ._indexing import add_at, take
 from ._platform import by_platform
+from ._sharding import on_local_rows
 
 Arrays = tuple[jax.Array, ...]
+
+
+def by_columns(function: Callable[..., jax.Array], x: jax.Array, *weights: jax.Array) -> jax.Array:
+    """Apply a function from `(n, rows)` to `(width, rows)` to an `x` of `(..., n)`."""
+
+    def of_rows(x: jax.Array, *weights: jax.Array) -> jax.Array:
+        y = function(x.reshape(-1, x.shape[-1]).T, *weights)
+        return y.T.reshape(*x.shape[:-1], len(y))
+
+    return on_local_rows(of_rows, x, *weights)
 
 
 def sources_of(scores: jax.Array, n: int, tables: jax.Array) -> jax.Array:
@@ -30,6 +42,10 @@ def places_of(bits: jax.Array, sources: jax.Array) -> jax.Array:
     fan_in, width = sources.shape
     digits = [take(bits, read).astype(jnp.int32) * 2**pin for pin, read in enumerate(sources)]
     return reduce(jnp.add, digits, jnp.arange(width, dtype=jnp.int32)[:, None] * (1 << fan_in))
+
+
+def entries_of(bits: jax.Array, tables: jax.Array, sources: jax.Array) -> jax.Array:
+    return take(tables.ravel(), places_of(bits, sources))
 
 
 @jax.custom_vjp
@@ -49,7 +65,7 @@ def _backward(saved: Arrays, gradient: jax.Array) -> Arrays:
 
 def _pull_in_turns(*arrays: jax.Array) -> Arrays:
     x, tables, scores, sources, places, gradient = arrays
-    of_hand = partial(_of_hand, x, _slopes(tables), scores.shape, sources, places, gradient)
+    of_hand = partial(_of_hand, x, slopes_of(tables), scores.shape, sources, places, gradient)
 
     # One hand at a time stays in the cache.
     def add_hand(to_x: jax.Array, hand: jax.Array) -> tuple[jax.Array, jax.Array]:
@@ -65,7 +81,7 @@ def _pull_at_once(*arrays: jax.Array) -> Arrays:
     """Without a scatter, whose additions collide on an accelerator and come in any order."""
     x, tables, scores, sources, places, gradient = arrays
     hands, _, choices = scores.shape
-    of_hand = partial(_of_hand, x, _slopes(tables), scores.shape, sources, places, gradient)
+    of_hand = partial(_of_hand, x, slopes_of(tables), scores.shape, sources, places, gradient)
     read, to_pins, to_scores = jax.vmap(of_hand)(jnp.arange(hands))
     chosen = jax.nn.one_hot(read // hands, choices, dtype=x.dtype)
     to_x = jnp.einsum("hpc,hpr->chr", chosen, to_pins).reshape(-1, x.shape[1])[: len(x)]
@@ -74,7 +90,7 @@ def _pull_at_once(*arrays: jax.Array) -> Arrays:
     return to_x, to_tables, to_scores
 
 
-def _slopes(tables: jax.Array) -> jax.Array:
+def slopes_of(tables: jax.Array) -> jax.Array:
     """What raising each pin adds to each entry, `(fan_in, width, entries)`."""
     entries = tables.shape[1]
     pin, address = np.ogrid[: entries.bit_length() - 1, :entries]

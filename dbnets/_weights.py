@@ -51,6 +51,32 @@ def bernoulli(share: float, high: float, low: float) -> Initializer:
     return initialize
 
 
+def pass_through(high: float = 0.9) -> Initializer:
+    """Make an initializer of truth tables that copy their first pin, for `Gates` or `Lookup`.
+
+    A deep net then starts as wires, through which both the signal and the gradient pass. This is
+    the residual initialization of Petersen and others (2024).
+
+    Args:
+        high: An entry where the first pin is high, above ½ and below 1. The others are `1 − high`.
+
+    Returns:
+        A function `(key, shape) -> array`, for a layer's `initializer`.
+
+    Examples:
+        >>> pass_through(0.75)(jax.random.key(0), (1, 4)).tolist()
+        [[0.25, 0.75, 0.25, 0.75]]
+    """
+    if not 0.5 < high < 1:
+        raise ValueError(f"pass_through: high must be above 0.5 and below 1, not {high!r}")
+
+    def initialize(key: jax.Array, shape: Shape) -> jax.Array:
+        table = jnp.where(jnp.arange(shape[-1]) % 2, high, 1 - high).astype(float)
+        return jnp.broadcast_to(table, shape)
+
+    return initialize
+
+
 def clipped_normal(mean: float) -> Initializer:
     def initialize(key: jax.Array, shape: Shape) -> jax.Array:
         return jnp.clip(mean + 0.5 * jax.random.normal(key, shape), _EDGE, 1 - _EDGE)

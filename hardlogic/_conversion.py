@@ -74,8 +74,9 @@ def to_model(
         every row, and with a real head on all but those where two scores tie within the rounding.
 
     Raises:
-        InputError: If the variables, the columns or the classes do not suit the net, or its
-            outputs are separate bits, as a half adder's are, and not the scores of classes.
+        InputError: If the variables, the columns or the classes do not suit the net, if it has
+            state, or if its outputs are separate bits, as a half adder's are, and not the scores
+            of classes.
 
     Examples:
         >>> import lnn

@@ -62,9 +62,8 @@ class ImageRecipe(Recipe):
         )
 
 
-def _lookups(width: int, *front: nn.Module) -> nn.Sequential:
-    tables = dbnets.Lookup(width, choices=48)
-    return nn.Sequential([*front, dbnets.Reshape(axes=3), tables, dbnets.Votes(10)])
+def _lookups(width: int) -> nn.Sequential:
+    return nn.Sequential([dbnets.Reshape(axes=3), *dbnets.lookup_net(width, 10).layers])
 
 
 RECIPES = {
@@ -89,7 +88,7 @@ RECIPES = {
     "mnist-large": ImageRecipe(
         images="mnist",
         accuracy=99.2,
-        net=_lookups(6000, dbnets.ConvClauses(48, size=5, pool=3)),
+        net=dbnets.conv_lookup_net(48, 6000, 10),
         epochs=60,
         batch_size=100,
         learning_rate=0.05,

@@ -21,15 +21,7 @@ RECIPES = {
     "paper": Recipe(net=nets.mnist(), epochs=1000, batch_size=6000),
     "patches": Recipe(
         net=nn.Sequential(
-            [
-                dbnets.Reshape((28, 28, 1), axes=1),
-                dbnets.Patches(6, stride=2),
-                dbnets.AtLeast(32),
-                dbnets.Patches(4, stride=2),
-                dbnets.AtLeast(64),
-                dbnets.Reshape(axes=3),
-                dbnets.WeightedVotes(10, most=7),
-            ]
+            [dbnets.Reshape((28, 28, 1), axes=1), *dbnets.threshold_net(32, 64, 10).layers]
         ),
         epochs=30,
         batch_size=100,
@@ -37,12 +29,7 @@ RECIPES = {
         log_odds=0.03,
     ),
     "clauses": Recipe(
-        net=nn.Sequential(
-            [
-                dbnets.Clauses(1000, 0.45, dbnets.bernoulli(0.005, 0.55, 0.001)),
-                dbnets.WeightedVotes(10, 1, dbnets.uniform(0.2, 0.8)),
-            ]
-        ),
+        net=dbnets.clause_net(1000, 10),
         epochs=40,
         batch_size=250,
         ours=True,

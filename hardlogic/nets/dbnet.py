@@ -17,13 +17,23 @@ _ONE_HOT = dbnets.BitHead, dbnets.CountHead, dbnets.CountHot
 
 
 def lower_dbnet(net: nn.Module, variables: Any, shape: tuple[int, ...]) -> Lowered:
-    symbolic, n_inputs = dbnets.to_symbolic(net, variables, shape), math.prod(shape)
+    with nn.intercept_methods(_without_state):
+        symbolic, n_inputs = dbnets.to_symbolic(net, variables, shape), math.prod(shape)
     votes = np.vstack([symbolic.base, symbolic.points])
     separate = votes.shape[1] > 1 and _gives_bits(net, variables, shape)
     if symbolic.tests is None:
         return Lowered(symbolic.gates, votes, n_inputs, n_inputs, separate_bits=separate)
     tests = [Comparison(position, ">", threshold) for position, threshold in symbolic.tests]
     return Lowered(symbolic.gates, votes, n_inputs, 0, tests, separate_bits=separate)
+
+
+def _without_state(call: Callable[..., Any], args: Any, kwargs: Any, context: Any) -> Any:
+    if isinstance(context.module, dbnets.Recurrent):
+        raise ValueError(
+            "the net has a Recurrent layer, but a model predicts from one row and keeps no state. "
+            "dbnets.to_machine gives the gates of one step, and the initial state"
+        )
+    return call(*args, **kwargs)
 
 
 def _gives_bits(net: nn.Module, variables: Any, shape: tuple[int, ...]) -> bool:

@@ -17,13 +17,29 @@ NETS = {
         [dbnets.ConvClauses(3, size=2, pool=2), dbnets.Reshape(axes=3), dbnets.Lookup(4, 3)],
         (5, 5, 1),
     ),
+    "gates": (
+        [
+            dbnets.ConvGates(2, size=2, choices=1),
+            dbnets.Reshape(axes=2),
+            dbnets.Recurrent(dbnets.Gates(4), state=4),
+            dbnets.Reshape(),
+        ],
+        (4, 3, 1),
+    ),
 }
+
+
+def is_order(path):
+    """Fixed wiring is kept as signs, and has no gradient."""
+    return "order_scores" in str(path)
 
 
 def check(layers, shape):
     rng, net = np.random.default_rng(0), nn.Sequential([*layers, dbnets.ClassVotes(2)])
     x, labels = interior(rng, (6, *shape)), rng.integers(2, size=6)
-    variables = drawn_weights(net, x, rng, interior)
+    variables = jax.tree.map_with_path(
+        lambda path, w: w - 0.5 * is_order(path), drawn_weights(net, x, rng, interior)
+    )
 
     def loss(variables, x, labels):
         return dbnets.cross_entropy(net.apply(variables, x), labels)
@@ -36,7 +52,8 @@ def check(layers, shape):
         return jax.device_get(jax.jit(both)(variables, x, labels))
 
     expected = results(loss, variables, x, labels)
-    assert all(gradient.any() for gradient in jax.tree.leaves(expected[0]))
+    gradients = jax.tree.leaves_with_path(expected[0])
+    assert all(gradient.any() or is_order(path) for path, gradient in gradients)
     with jax.set_mesh(jax.make_mesh((2,), ("rows",), (jax.sharding.AxisType.Explicit,))):
         placed = jax.device_put(variables, P()), *jax.device_put((x, labels), P("rows"))
         mapped = jax.shard_map(
