@@ -119,13 +119,18 @@ class Model(PlainModel):
         """The version of the model format in which it is written, which is always the latest."""
         return VERSION
 
-    def rule_table(self, table: Any = None, labels: Any = None) -> Any:
+    def rule_table(
+        self, table: Any = None, labels: Any = None, *, weights: Any = None, counts: Any = None
+    ) -> Any:
         """Measure each rule.
 
         Args:
             table: The rows to measure on, as for `predict`. None is the training rows, as counted
                 in `fit`.
             labels: `(rows,)`, or a column's name. None is the table's target column.
+            weights: How much each row matters, `(rows,)`, or a column's name. None is the column
+                that the fit had, if any, and False weighs all alike.
+            counts: The cases that each row stands for, likewise.
 
         Returns:
             A pandas frame with a row for each rule, and these columns.
@@ -144,15 +149,15 @@ class Model(PlainModel):
         """
         from .model.quality import rule_table
 
-        return rule_table(self, table, labels)
+        return rule_table(self, table, labels, weights, counts)
 
     def card(self) -> Any:
         """List a scorecard's bins.
 
         Returns:
             A pandas frame with a row for each bin. Its columns are `column`, `bin`, `share` (of the
-            training rows), `rate` (of the positive class among those) and `points`. A row's total
-            also takes in `base`.
+            training rows), `rate` (of the positive class among those) and `points`. Both figures
+            use the fit's weights. A row's total also takes in `base`.
 
         Raises:
             InputError: If the shape is not "scorecard".
@@ -175,12 +180,17 @@ class Model(PlainModel):
 
         return risk_table(self)
 
-    def quality(self, table: Any, labels: Any = None) -> dict[str, float | None]:
+    def quality(
+        self, table: Any, labels: Any = None, *, weights: Any = None, counts: Any = None
+    ) -> dict[str, float | None]:
         """Measure the rules as a whole, as the RNS paper does.
 
         Args:
             table: The rows to measure on, as for `predict`.
             labels: `(rows,)`, or a column's name. None is the table's target column.
+            weights: How much each row matters, `(rows,)`, or a column's name. None is the column
+                that the fit had, if any, and False weighs all alike.
+            counts: The cases that each row stands for, likewise.
 
         Returns:
             A dict. `rule_accuracy`, `rule_coverage` and `rule_length` are the means of the
@@ -188,10 +198,10 @@ class Model(PlainModel):
             Jaccard index of two rules' rows. `log_connections` is the natural logarithm of the
             number of rules and gates' inputs. What is undefined is None.
         """
-        from .model.metrics import read_labelled
+        from .model.metrics import read_weighed
         from .model.quality import quality
 
-        return quality(self, *read_labelled(self, table, labels))
+        return quality(self, *read_weighed(self, table, labels, weights, counts))
 
     def explain(
         self,
@@ -357,30 +367,55 @@ class Model(PlainModel):
 
         return export(self, to, path, options)
 
-    def refit(self, table: Any, labels: Any = None) -> "Model":
+    def refit(
+        self,
+        table: Any,
+        labels: Any = None,
+        *,
+        weights: Any = None,
+        counts: Any = None,
+        groups: Any = None,
+    ) -> "Model":
         """Fit new points to the rules as they stand.
 
-        The monotonic constraints, the scale, the origin and the cut-off stay. A `DataWarning` says
-        where the scale is too coarse or had to change, or where the cut-off now selects quite other
-        rows.
+        The monotonic constraints, the class weights, the scale, the origin and the cut-off stay. A
+        `DataWarning` says where the scale is too coarse or had to change, or where the cut-off now
+        selects quite other rows.
 
         Args:
             table: The rows to fit, as for `predict`. Each class must occur.
             labels: `(rows,)`, or a column's name. None is the table's target column.
+            weights: How much each row matters, `(rows,)`, or a column's name. None is the column
+                that the fit had, if any, and False weighs all alike.
+            counts: The cases that each row stands for, likewise.
+            groups: Each row's group, likewise. A group's rows count as less evidence.
 
         Returns:
             A new model with the same rules, in the same order.
         """
         from .learn.refit import refit
 
-        return public(refit(self, table, labels))
+        given = {"weights": weights, "counts": counts, "group": groups}
+        return public(refit(self, table, labels, given))
 
-    def calibrate(self, table: Any, labels: Any = None) -> "Model":
+    def calibrate(
+        self,
+        table: Any,
+        labels: Any = None,
+        *,
+        weights: Any = None,
+        counts: Any = None,
+        groups: Any = None,
+    ) -> "Model":
         """Fit the probabilities to some rows, by changing only the scale and the origin.
 
         Args:
             table: The rows to fit, as for `predict`. Both classes must occur.
             labels: `(rows,)`, or a column's name. None is the table's target column.
+            weights: How much each row matters, `(rows,)`, or a column's name. None is the column
+                that the fit had, if any, and False weighs all alike.
+            counts: The cases that each row stands for, likewise.
+            groups: Each row's group, likewise. A group's rows count as less evidence.
 
         Returns:
             A new model with the same rules, points and cut-off.
@@ -390,7 +425,8 @@ class Model(PlainModel):
         """
         from .learn.refit import calibrate
 
-        return public(calibrate(self, table, labels))
+        given = {"weights": weights, "counts": counts, "group": groups}
+        return public(calibrate(self, table, labels, given))
 
 
 def public(model: PlainModel) -> Model:

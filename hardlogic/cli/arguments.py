@@ -9,7 +9,13 @@ from .._version import __version__
 from ..export import TARGETS
 from ..table.files import Reading
 from .learning_arguments import learning_options
-from .validation_arguments import compare_options, drift_options, report_options, score_options
+from .validation_arguments import (
+    compare_options,
+    drift_options,
+    report_options,
+    role_options,
+    score_options,
+)
 
 _MODEL = "a model: the JSON file or the text form"
 _TABLE = "a CSV, xlsx, Parquet, ARFF, JSON Lines, SAS, Stata or SPSS file, or - for standard input"
@@ -75,6 +81,7 @@ def parser() -> argparse.ArgumentParser:
     option("-o", "--output", required=True, metavar="OUT", help="the JSON file to write")
     option("--target", metavar="COLUMN", help=_LABELS)
     option("--keep-points", action="store_true", help="fit only the probabilities of the totals")
+    role_options(option)
 
     command("show", "print a model's text form", model=_MODEL)
 

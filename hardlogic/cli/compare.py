@@ -28,7 +28,7 @@ def run(arguments: Namespace) -> None:
         raise InputError("--keep needs --output, the file for the rows that change")
     check_output(arguments.output, arguments.model, arguments.other, arguments.table)
     models = [load(arguments.model), load(arguments.other)]
-    roles = Roles(arguments.target, None, arguments.group, arguments.counts)
+    roles = Roles(arguments.target, None, arguments.group, arguments.counts, arguments.weights)
     with (
         chunks_of(arguments, expected_by_all(models, roles)) as chunks,
         _writing_changes(arguments, bool(models[0].classes)) as write,
@@ -63,7 +63,7 @@ def _as_written(table: Table, rows: list[int]) -> Table:
 
 
 def _text(found: Comparison) -> Iterator[str]:
-    share = found.changed / found.rows
+    share = found.changed_share
     yield f"The prediction changes for {found.changed:,} of {found.rows:,} rows ({share:.1%})\n"
     groups = "" if found.groups is None else f" in {found.groups:,} group(s)"
     yield aligned(

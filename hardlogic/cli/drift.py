@@ -16,8 +16,9 @@ from .text_tables import aligned, shown
 
 def run(arguments: Namespace) -> int:
     model, limit = load(arguments.model), arguments.max_psi
-    with chunks_of(arguments, expected_by_all([model], Roles(counts=arguments.counts))) as chunks:
-        drift = drift_chunks(model, chunks(), arguments.counts)
+    roles = Roles(counts=arguments.counts, weights=arguments.weights)
+    with chunks_of(arguments, expected_by_all([model], roles)) as chunks:
+        drift = drift_chunks(model, chunks(), roles)
     shifts = [*drift.columns.items(), *drift.scores.items()]
     indices = [(name, shift.psi) for name, shift in shifts if shift.psi is not None]
     if limit is not None and not indices:

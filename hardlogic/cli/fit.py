@@ -44,8 +44,7 @@ def run(arguments: Namespace) -> None:
             say(f"The model comes from a sample of the {n_rows:,} rows.")
         elif streamed:
             say(f"The rules come from a sample. Fitting their points to all {n_rows:,} rows.")
-            refitted = fit_points_to_all(model, data, chunks, arguments.weights, arguments.counts)
-            model = public(refitted)
+            model = public(fit_points_to_all(model, data, chunks))
     model.save(arguments.output)
 
     emit(f"Saved {model.n_rules} rules with {model.n_literals} literals to {arguments.output}\n")

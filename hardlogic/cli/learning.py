@@ -6,7 +6,7 @@ from .._errors import InputError
 from .._knowledge import Knowledge
 from .._model import load
 from ..learn.data.dataset import Dataset
-from ..learn.data.examples import read_examples
+from ..learn.data.examples import default_weights, read_examples
 from ..learn.options import SHAPE_OPTIONS, Options
 from ..table.cells import Table
 
@@ -20,7 +20,7 @@ def dataset_of(table: Table, arguments: Namespace, knowledge: Knowledge) -> Data
         table,
         arguments.target,
         regress,
-        arguments.weights,
+        default_weights(table, arguments.weights, types),
         arguments.counts,
         arguments.group,
         arguments.time,

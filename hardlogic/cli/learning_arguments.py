@@ -86,7 +86,18 @@ def learning_options(option: Option) -> None:
     )
     option("--weights", metavar="COLUMN", help="the column of row weights")
     option("--counts", metavar="COLUMN", help="the column of how many cases each row stands for")
-    option("--group", metavar="COLUMN", help="rows with the same value here belong together")
+    option(
+        "--group",
+        metavar="COLUMN",
+        help="rows with the same value here belong together (default: an identifier that repeats)",
+    )
+    option(
+        "--no-group",
+        dest="group",
+        action="store_false",
+        default=None,
+        help="every row is an independent case, even if it or its identifier repeats",
+    )
     option(
         "--time", metavar="COLUMN", help="dates or numbers in time: the latest rows are held out"
     )

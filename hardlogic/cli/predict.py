@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 
 from .._model import Model, load
-from ..model.plain import outcome
+from ..model.plain import outcome, read_for
 from ..table.cells import Table
 from .csv_output import Row, Writer
 from .inputs import chunks_of, expected_by
@@ -24,7 +24,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _rows(model: Model, table: Table) -> Iterator[Row]:
-    predicted, points, probabilities = outcome(model, *model.circuit.read(table))
+    predicted, points, probabilities = outcome(model, *read_for(model, table))
     labels, points = list(map(str, model.classes)), points.reshape(table.n_rows, len(model.base))
     for answer, scores, shares in zip(
         predicted.tolist(), points.tolist(), probabilities.tolist(), strict=True

@@ -13,6 +13,7 @@ def run(arguments: Namespace) -> None:
     fit, new = (
         (model.calibrate, "a new scale") if arguments.keep_points else (model.refit, "new points")
     )
-    model = fit(table_for(model, arguments), arguments.target)
+    roles = {"weights": arguments.weights, "counts": arguments.counts, "groups": arguments.group}
+    model = fit(table_for(model, arguments), arguments.target, **roles)
     model.save(arguments.output)
     emit(f"Saved {model.n_rules} rules with {new} to {arguments.output}\n")

@@ -14,7 +14,9 @@ def run(arguments: Namespace) -> None:
     check_output(arguments.output, *filter(None, inputs))
     model = load(arguments.model)
     against = None if arguments.against is None else load(arguments.against)
-    roles = Roles(arguments.target, arguments.by, arguments.group, arguments.counts)
+    roles = Roles(
+        arguments.target, arguments.by, arguments.group, arguments.counts, arguments.weights
+    )
     expect = expected_by_all([model] if against is None else [model, against], roles)
     with chunks_of(arguments, expect) as chunks:
         page = page_of(model, chunks(), roles, against, arguments.validation)

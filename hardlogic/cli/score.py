@@ -19,7 +19,9 @@ from .text_tables import aligned, figures_table, shown, with_interval
 
 def run(arguments: Namespace) -> None:
     model = load(arguments.model)
-    roles = Roles(arguments.target, arguments.by, arguments.group, arguments.counts)
+    roles = Roles(
+        arguments.target, arguments.by, arguments.group, arguments.counts, arguments.weights
+    )
     with chunks_of(arguments, expected_by_all([model], roles)) as chunks:
         score = score_chunks(model, chunks(), roles)
     if not arguments.json:

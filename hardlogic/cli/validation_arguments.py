@@ -1,4 +1,4 @@
-"""The options of `score`, `drift`, `compare` and `report`."""
+"""The options of `score`, `drift`, `compare`, `report` and `refit`."""
 
 import argparse
 import math
@@ -20,7 +20,7 @@ def report_options(option: Option) -> None:
 
 
 def drift_options(option: Option) -> None:
-    _counted(option)
+    _weighed(option)
     _json(option)
     option(
         "--max-psi",
@@ -44,16 +44,23 @@ def _segmented(option: Option) -> None:
 
 def _labelled(option: Option) -> None:
     option("--target", metavar="COLUMN", help="the column of labels (default: as in training)")
-    option(
-        "--group",
-        metavar="COLUMN",
-        help="rows with the same value belong together, so intervals count groups and not rows",
-    )
-    _counted(option)
+    role_options(option)
 
 
-def _counted(option: Option) -> None:
-    option("--counts", metavar="COLUMN", help="the column of how many cases each row stands for")
+def role_options(option: Option) -> None:
+    _role(option, "group", "rows with the same value here belong together")
+    _weighed(option)
+
+
+def _weighed(option: Option) -> None:
+    _role(option, "weights", "the column of row weights")
+    _role(option, "counts", "the column of how many cases each row stands for")
+
+
+def _role(option: Option, name: str, meaning: str) -> None:
+    option(f"--{name}", metavar="COLUMN", help=f"{meaning} (default: as in training)")
+    without = "these rows have none, though the training rows had"
+    option(f"--no-{name}", dest=name, action="store_false", default=None, help=without)
 
 
 def _json(option: Option) -> None:

@@ -9,7 +9,7 @@ from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import column_or_1d
 
 from .._errors import InputError, excerpt, listing, note
-from ..learn.data.examples import READERS, Examples, read_examples
+from ..learn.data.examples import READERS, Examples, default_weights, read_examples
 from ..table.cells import Table, Words
 from ..table.cells.series import as_cells, is_from
 from ..table.frames import as_table, has_names
@@ -26,6 +26,7 @@ def check_examples(
     regress: bool,
     groups: Any = None,
     times: Any = None,
+    types: Any = None,
 ) -> Examples:
     if y is None:
         raise InputError(f"{estimator} requires y to be passed, but the target y is None")
@@ -33,11 +34,12 @@ def check_examples(
     if not table.names:
         shape = f"({table.n_rows}, 0)"
         raise InputError(f"X has 0 feature(s) (shape={shape}) while a minimum of 1 is required.")
-    roles = sample_weight, counts, groups, times
+    roles = default_weights(table, sample_weight, types), counts, groups, times
     if isinstance(y, str):
         given, classes = read_examples(table, y, regress, *roles)
         return given if regress else given._replace(y=np.array(classes)[given.y])
-    amounts = [read(table, role) for read, role in zip(READERS, roles, strict=True)]
+    pairs = zip(READERS, roles, strict=True)
+    amounts = [read(table, None if role is False else role) for read, role in pairs]
     given = Examples(table, *_labels(table, y, regress), *amounts)
     return given.drop_columns(roles).drop_weightless()
 

@@ -31,7 +31,7 @@ from ..table.frames import as_table, has_names
 from ..table.labels import Label
 from ..validate.own_estimate import fit_and_estimate
 from .arguments import check_examples, class_labels, plain, warn_of_names
-from .scoring import accuracy, r_squared
+from .scoring import accuracy, r_squared, weights_in
 
 _NO_NETWORK = 'its fit needed none, or its family kept none; name a family, as in family="rns"'
 
@@ -79,12 +79,15 @@ class Estimator(BaseEstimator, ABC):
                 dates, text, Booleans and missing values.
             y: The labels or target values, `(rows,)`, or the name of a column of `X`.
             sample_weight: How much each row matters, `(rows,)`, or the name of a column of `X`.
-                Only their ratios count. A row of weight 0 is left out. None weighs all alike.
+                Only their ratios count. A row of weight 0 is left out. None weighs all alike,
+                but for the rows of an ARFF file that has weights.
             counts: How many cases each row stands for, `(rows,)`, or the name of a column of `X`.
-                The model is that of a table in which each row is repeated so often. None is 1.
+                The model is that of a table in which each row is repeated so often, and in which
+                no row is taken for a copy. None is 1.
             groups: Each row's group, such as a customer's id, `(rows,)`, or the name of a column of
                 `X`. A group stays on one side of each split, and its rows count as less evidence
-                the more alike they are. None takes the rows as independent.
+                the more alike they are. None looks for an identifier that repeats, and for copies
+                of rows. False takes every row as an independent case.
             times: Each row's date or number in time, `(rows,)`, or the name of a column of `X`,
                 which no rule then tests. The rows that are held out are then the latest, and with
                 None they are drawn at random.
@@ -97,7 +100,15 @@ class Estimator(BaseEstimator, ABC):
         """
         self._forget()
         given = check_examples(
-            X, y, sample_weight, counts, type(self).__name__, self._regresses, groups, times
+            X,
+            y,
+            sample_weight,
+            counts,
+            type(self).__name__,
+            self._regresses,
+            groups,
+            times,
+            self.column_types,
         )
         self._learn(self._dataset(given), X, has_names(X))
         return self
@@ -143,19 +154,24 @@ class Estimator(BaseEstimator, ABC):
             )
         return [TrainedNetwork._make((*network(), inputs)) for network, inputs in kept]
 
-    def rule_table(self, X: Any = None, y: Any = None) -> Any:
+    def rule_table(
+        self, X: Any = None, y: Any = None, *, weights: Any = None, counts: Any = None
+    ) -> Any:
         """Measure each rule of `model_`.
 
         Args:
             X: A table, as for `predict`. None is the training rows.
             y: The labels, `(rows,)`, or the name of a column of `X`. None is the column with the
                 target's name.
+            weights: As for `Model.rule_table`.
+            counts: Likewise.
 
         Returns:
             The pandas frame of `Model.rule_table`, with a row for each rule.
         """
         check_is_fitted(self)
-        return self.model_.rule_table(None if X is None else self._table(X), y)
+        table = None if X is None else self._table(X)
+        return self.model_.rule_table(table, y, weights=weights, counts=counts)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
@@ -330,15 +346,15 @@ class Classifier(ClassifierMixin, Estimator):
         Args:
             X: A table, as for `predict`.
             y: The true classes, `(rows,)`, or the name of a column of `X`.
-            sample_weight: Weights, `(rows,)`, or None for equal ones. If `y` names a column, this
-                may too.
+            sample_weight: Weights, `(rows,)`, or the name of a column of `X`. None is the
+                weights and counts in the columns that `fit` named, if any. False is equal ones.
 
         Returns:
             The share of rows that get the right class.
         """
-        if not isinstance(y, str):
-            return super().score(X, y, sample_weight)
         table = self._table(X)
+        if not isinstance(y, str):
+            return super().score(X, y, weights_in(self.model_, table, sample_weight))
         return accuracy(self.model_, table, y, sample_weight)
 
     def decision_function(self, X: Any) -> np.ndarray:
@@ -356,7 +372,7 @@ class Classifier(ClassifierMixin, Estimator):
 
     def _dataset(self, given: Examples, classes: Any = None) -> Dataset:
         known, labels = class_labels(given.y, classes)
-        weights, point = given.weights, self._options().operating_point
+        factors, point = np.ones(0), self._options().operating_point
         if self.class_weight is not None and point and point.measure != "sensitivity":
             raise InputError(f"class_weight would distort the {point.measure}; leave it out")
         if isinstance(self.class_weight, Mapping):
@@ -364,25 +380,24 @@ class Classifier(ClassifierMixin, Estimator):
                 raise InputError(
                     f"class_weight names {excerpt(unknown[0])}, not one of {listing(plain(known))}"
                 )
-            weights = (
-                weights * np.array([self.class_weight.get(c, 1) for c in known.tolist()])[labels]
-            )
+            factors = np.array([self.class_weight.get(c, 1) for c in known.tolist()], float)
         elif self.class_weight is not None:
             if self.class_weight != "balanced":
                 raise InputError(
                     f'class_weight must be "balanced" or a mapping, not {self.class_weight!r}'
                 )
-            cases = np.bincount(labels, given.counts)
-            weights = weights * (cases.sum() / (np.count_nonzero(cases) * cases[labels]))
-        if not np.all((weights > 0) & np.isfinite(weights)):
+            cases = np.bincount(labels, given.counts, len(known))
+            factors = cases.sum() / (np.count_nonzero(cases) * np.maximum(cases, 1))
+        if not np.all((factors > 0) & np.isfinite(factors)):
             raise InputError("each class_weight must be a positive number")
-        given = given._replace(y=labels, weights=weights)
+        given = given._replace(y=labels)
         data = Dataset.of(
             given,
             plain(known),
             positive=self.positive,
             types=self.column_types,
             knowledge=self.knowledge,
+            class_weights=tuple(factors.tolist()),
         )
         self.classes_ = known
         return data
@@ -412,8 +427,8 @@ class Regressor(RegressorMixin, Estimator):
         Args:
             X: A table, as for `predict`.
             y: The true values, `(rows,)`, or the name of a column of `X`.
-            sample_weight: Weights, `(rows,)`, or None for equal ones. If `y` names a column, this
-                may too.
+            sample_weight: Weights, `(rows,)`, or the name of a column of `X`. None is the
+                weights and counts in the columns that `fit` named, if any. False is equal ones.
 
         Returns:
             The coefficient of determination, which is 1 at best and 0 for predicting the mean.

@@ -7,6 +7,9 @@ from sklearn.base import clone
 from .._errors import InputError
 from ..learn.data.dataset import Dataset
 from ..learn.options import Options
+from ..model.roles import ROLES, fitted_column, fitted_roles
+from ..table.frames import as_table
+from ..table.layout import Expected
 from ..validate import estimates
 from ..validate import stability as resampling
 from ..validate.frames import figure_lines, frame_of
@@ -30,13 +33,14 @@ def cross_validate(
     """Score an estimator's settings on rows that each fit has not seen, with 95% intervals.
 
     Args:
-        estimator: One of hardlogic's, fitted or not. It is left as it is.
+        estimator: One of hardlogic's, which is left as it is. If it is fitted, the weights, counts,
+            groups and times default to those of its fit, and False turns one off.
         X: A table, as for `fit`.
         y: The labels or target values, `(rows,)`, or the name of a column of `X`.
         folds: The number of folds.
         groups: As for `fit`. A group stays within one fold, and intervals count groups.
         times: As for `fit`. Each fold is then later than the rows that its model learns from.
-        sample_weight: As for `fit`. The weights act in the fits, and not in the metrics.
+        sample_weight: As for `fit`. The weights act in the fits and in the figures.
         counts: As for `fit`.
         n_jobs: Folds to fit at once, or -1 for one on each core. None is 1, unless
             `joblib.parallel_config` says otherwise.
@@ -78,7 +82,8 @@ def stability(
     """Fit all rows and then bootstrap resamples of them, and see which rules stay the same.
 
     Args:
-        estimator: One of hardlogic's, fitted or not. It is left as it is.
+        estimator: One of hardlogic's, which is left as it is. If it is fitted, the weights, counts,
+            groups and times default to those of its fit, and False turns one off.
         X: A table, as for `fit`.
         y: The labels or target values, `(rows,)`, or the name of a column of `X`.
         resamples: The number of resamples, each of which takes a fit.
@@ -94,7 +99,7 @@ def stability(
         `attrs["changed"]` is the mean share of the decisions that change or, in a regression, the
         mean change over the target's standard deviation.
     """
-    given = _read(estimator, X, y, sample_weight, counts, groups, None)
+    given = _read(estimator, X, y, sample_weight, counts, groups, False)
     found = resampling.stability(*given, resamples, n_jobs)
     for record in found.rules:
         record["low"], record["high"] = record.pop("points_interval")
@@ -110,5 +115,13 @@ def _read(
     if not isinstance(estimator, Estimator):
         raise InputError(f"expected one of hardlogic's estimators, not {type(estimator).__name__}")
     own = clone(estimator)
-    given = check_examples(X, y, weights, counts, type(own).__name__, own._regresses, groups, times)
+    roles, table = dict(zip(ROLES, (weights, counts, groups, times), strict=True)), X
+    fitted = fitted_roles(estimator.model_) if hasattr(estimator, "model_") else {}
+    for role in [role for role in fitted if roles[role] is None]:
+        table = as_table(table, expect=Expected(target=y) if isinstance(y, str) else None)
+        argument = "sample_weight" if role == "weights" else ""
+        roles[role] = fitted_column(table, role, fitted[role], argument)
+    weights, counts, groups, times = roles.values()
+    name, types = type(own).__name__, own.column_types
+    given = check_examples(table, y, weights, counts, name, own._regresses, groups, times, types)
     return (data := own._dataset(given)), own._options_for(X, data)

@@ -47,12 +47,11 @@ def note_constant_decision(model: PlainModel, data: Dataset) -> None:
 
 
 def note_copies(rows: Dataset, merged: Dataset) -> None:
-    if not QUIET.get() and merged.copies is not None and (repeats := rows.n_rows - merged.n_rows):
+    if not QUIET.get() and (copies := rows.n_cases - merged.n_cases):
         note(
-            f"{repeats:,} of the {rows.n_rows:,} rows repeat another. Each counts as evidence, "
-            "but to be safe, equal rows stay on one side of each split. If they are different "
-            "cases, nothing needs doing; if they are copies, drop them, or name what they share "
-            "with --group (groups=)"
+            f"{copies:,} of the {rows.n_rows:,} rows repeat another far beyond chance, so they are "
+            "left out as copies; if they are different cases, give --no-group (in Python, "
+            "groups=False)"
         )
 
 

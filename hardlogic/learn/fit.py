@@ -91,8 +91,7 @@ def fit(rows: Dataset, options: Options) -> Fit:
         note_scale_direction(rows)
     resumed = resume_checkpoint(rows, constraints, start, options)
     data = rows.merge_duplicates()
-    if options.estimate or options.operating_point:
-        note_copies(rows, data)
+    note_copies(rows, data)
     data, reserved = reserve_rows(data, options)
     held_out_share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / data.n_cases)
     fitting, held_out = hold_out(data, held_out_share, options.seed)

@@ -36,7 +36,7 @@ def describe_fit(
         "hardlogic": __version__,
         "family": options.family_name,
         "seed": options.seed,
-        "options": _options(options) | _roles(data),
+        "options": _options(options) | _of_rows(data),
         **_dependence(data),
         **count_rows(model, data),
     }
@@ -57,9 +57,13 @@ def count_rows(model: PlainModel, data: Dataset) -> dict[str, Any]:
     if data.classes:
         rows = np.bincount(data.labels, data.counts, len(data.classes))
         counts["class_rows"] = rows.astype(np.int64).tolist()
+    represented = data.represented
+    if data.sample_weights is not None:
+        counts["weighted"] = rule_counts(model, data.values, data.labels, represented)
     return counts | {
-        "profile": profile(model.circuit, data.values, data.counts),
-        "score_profile": score_profile(model, data.values, data.cases),
+        "roles": dict(data.roles),
+        "profile": profile(model.circuit, data.values, represented),
+        "score_profile": score_profile(model, data.values, represented),
     }
 
 
@@ -87,10 +91,11 @@ def _options(options: Options) -> dict[str, Any]:
     return found | {name: columns for name, columns in trends.items() if columns}
 
 
-def _roles(data: Dataset) -> dict[str, Any]:
-    """Each one's column, or true if it came as values. Counts leave no trace, like repeats."""
-    given = {"group": data.groups, "time": data.times, "weights": data.case_weights}
-    return {k: data.role_columns.get(k, True) for k, values in given.items() if values is not None}
+def _of_rows(data: Dataset) -> dict[str, Any]:
+    """How the rows were weighed and split when the rules were found. Unlike "roles", which goes
+    with the counts of rows, a refit leaves this as it is."""
+    found: dict[str, Any] = {role: own for role, own in data.roles.items() if role != "counts"}
+    return found | ({"class_weight": list(data.class_weights)} if data.class_weights else {})
 
 
 def _dependence(data: Dataset) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """New points for a model's rules as they stand."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,10 +8,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from .._errors import InputError, excerpt, listing, note
-from ..model.metrics import read_labelled
+from ..model.metrics import read_in_rows, read_labelled
 from ..model.plain import PlainModel, outcome
 from ..model.trends import movements
 from .data.dataset import Dataset
+from .data.dependence import read_groups
 from .data.outliers import note_strays, without_strays
 from .metadata import count_rows, describe_refit
 from .points.calibration import calibrated
@@ -24,13 +25,13 @@ from .solver import design_for, fit_weights
 _NOTABLE_CHANGE = 1.2
 
 
-def refit(model: PlainModel, data: Any, labels: Any) -> PlainModel:
+def refit(model: PlainModel, data: Any, labels: Any, given: Mapping[str, Any]) -> PlainModel:
     if loss := model.metadata.get("options", {}).get("loss"):
         raise InputError(
             f"the points were fitted with the loss {excerpt(loss)}, which a model does not hold; "
             "fit an estimator with that loss and knowledge=Knowledge(keep=[model])"
         )
-    rows = _read_rows(model, data, labels)
+    rows = _read_rows(model, data, labels, given, _class_weights(model))
     note_strays(rows)
     fitted = refit_points(model, rows, rounding=replace_points_on_scale)
     if idle := fitted.metadata["rule_rows"].count(0):
@@ -41,20 +42,44 @@ def refit(model: PlainModel, data: Any, labels: Any) -> PlainModel:
     return replace(fitted, metadata=describe_refit(model, "points") | fitted.metadata)
 
 
-def calibrate(model: PlainModel, data: Any, labels: Any) -> PlainModel:
+def calibrate(model: PlainModel, data: Any, labels: Any, given: Mapping[str, Any]) -> PlainModel:
     if model.positive is None:
         raise InputError("only a model of two classes can be calibrated with its points kept")
-    rows = _read_rows(model, data, labels)
+    rows = _read_rows(model, data, labels, given).normalise()
     fitted = calibrated(model, rows)
     return replace(fitted, metadata=describe_refit(model, "scale") | count_rows(fitted, rows))
 
 
-def _read_rows(model: PlainModel, data: Any, labels: Any) -> Dataset:
-    values, found = read_labelled(model, data, labels, strict=True)
-    if absent := [label for at, label in enumerate(model.classes) if at not in found]:
+def _read_rows(
+    model: PlainModel,
+    data: Any,
+    labels: Any,
+    given: Mapping[str, Any],
+    class_weights: tuple[float, ...] = (),
+) -> Dataset:
+    found = read_labelled(model, data, labels, given, strict=True)
+    if absent := [label for at, label in enumerate(model.classes) if at not in found.labels]:
         raise InputError(f"no row has the class {listing(absent)}, so its points cannot be fitted")
-    columns = model.circuit.columns
-    return Dataset(model.target, model.classes, model.positive, found, columns, values)
+    rows = Dataset(
+        model.target,
+        model.classes,
+        model.positive,
+        found.labels,
+        model.circuit.columns,
+        found.values,
+        found.counts,
+        groups=read_in_rows(read_groups, found.table, found.rows, found.roles["group"]),
+    )
+    roles = {k: v if isinstance(v, str) else v is not None for k, v in found.roles.items()}
+    rows = rows.with_roles(roles, found.weights, class_weights)
+    return rows if rows.groups is None or not rows.values else rows.merge_duplicates()
+
+
+def _class_weights(model: PlainModel) -> tuple[float, ...]:
+    """Those of the fit, without which the new points would flag other rows."""
+    stored = model.metadata.get("options", {}).get("class_weight")
+    sound = isinstance(stored, list) and all(type(x) is float and 0 < x < np.inf for x in stored)
+    return tuple(stored) if sound and len(stored) == len(model.classes) else ()
 
 
 @threadpool_limits.wrap(1, "blas")
@@ -89,7 +114,10 @@ def _note_cut_off(old: PlainModel, new: PlainModel, data: Dataset) -> None:
         return
     position = old.classes.index(old.positive)
     before, after = (
-        np.mean(outcome(model, data.values, data.n_rows)[0] == position) for model in (old, new)
+        np.average(
+            outcome(model, data.values, data.n_rows)[0] == position, weights=data.represented
+        )
+        for model in (old, new)
     )
     if max(before, after) > _NOTABLE_CHANGE * min(before, after):
         note(

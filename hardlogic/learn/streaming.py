@@ -9,10 +9,10 @@ from threadpoolctl import threadpool_limits
 
 from ..model.plain import PlainModel
 from ..model.profile import score_profile
+from ..table.amounts import read_counts, read_weights
 from ..table.cells import Table, as_words
 from ..table.labels import match_labels, target_numbers
 from .data.dataset import Dataset
-from .data.examples import read_counts, read_weights
 from .data.outliers import plausible_range, without_strays
 from .data.reservoir import Reservoir
 from .losses import Loss
@@ -44,16 +44,9 @@ def sample_chunks(chunks: Chunks, target: str, seed: int) -> tuple[Table, int]:
 
 
 @threadpool_limits.wrap(1, "blas")
-def fit_points_to_all(
-    model: PlainModel, sample: Dataset, chunks: Chunks, weights: str | None, counts: str | None
-) -> PlainModel:
+def fit_points_to_all(model: PlainModel, sample: Dataset, chunks: Chunks) -> PlainModel:
     """One more pass gives the gradient on all rows. The sample's loss, tilted to have that
-    gradient, then stands in for the loss on all of them (Jordan, Lee and Yang, 2019).
-
-    Args:
-        weights: The column of weights, if any.
-        counts: The column of counts, if any.
-    """
+    gradient, then stands in for the loss on all of them (Jordan, Lee and Yang, 2019)."""
     sample = without_strays(sample.normalise())
     start, ends = weights_of(model, sample), plausible_range(sample)
 
@@ -73,8 +66,8 @@ def fit_points_to_all(
             sample,
             labels=labels[rows],
             values={name: column.read(table) for name, column in model.circuit.tested.items()},
-            counts=read_counts(table, counts),
-            case_weights=read_weights(table, weights),
+            counts=read_counts(table, sample.roles.get("counts")),
+            case_weights=read_weights(table, sample.roles.get("weights")),
         )
         if part.weights.any():
             total += gradient(part.loss, design_for(part, model.circuit))
@@ -89,6 +82,6 @@ def fit_points_to_all(
         return replace_points(model, sample, solution.weights)
 
     fitted = keep_trends(model, fit)
-    scores = score_profile(fitted, sample.values, sample.cases)
+    scores = score_profile(fitted, sample.values, sample.represented)
     facts = {"rows_for_points": n_cases, "score_profile": scores}
     return replace(fitted, metadata=model.metadata | facts)

@@ -15,13 +15,18 @@ CARD_COLUMNS = ("column", "bin", "share", "rate", "points")
 _MOST_TOTALS = 100_000
 
 
-def training_counts(model: PlainModel, key: str) -> list[int] | None:
-    """One count for each rule. Metadata is unchecked, so anything unexpected is just absent."""
-    rows, counts = model.metadata.get("rows"), model.metadata.get(key)
-    if not (isinstance(rows, int) and rows > 0 and isinstance(counts, list)):
+def training_counts(model: PlainModel, key: str) -> list[float] | None:
+    """One count for each rule, by the fit's weights if it had any. Those have a mean of 1.
+
+    Metadata is unchecked, so anything unexpected is just absent.
+    """
+    rows, source = model.metadata.get("rows"), model.metadata.get("weighted", model.metadata)
+    counts = source.get(key) if isinstance(source, dict) and key in model.metadata else None
+    if not (type(rows) is int and 0 < rows < 2**53 and isinstance(counts, list)):
         return None
-    sound = all(isinstance(count, int) and 0 <= count <= rows for count in counts)
-    return counts if sound and len(counts) == model.n_rules else None
+    # A sum of weights may be a rounding error too large.
+    sound = all(type(n) in (int, float) and 0 <= n <= rows * (1 + 1e-9) for n in counts)
+    return [min(n, rows) for n in counts] if sound and len(counts) == model.n_rules else None
 
 
 def shares_and_rates(model: PlainModel) -> list[tuple[float, float]]:

@@ -7,6 +7,8 @@ import numpy as np
 
 from .._errors import InputError
 from .._plain import make_plain
+from ..table.columns.doubts import note_new_gaps
+from ..table.conditions import Missing, holds
 from ..table.labels import Label
 from .checks import check_columns, check_decision, check_points, check_scale
 from .circuit import AtLeast, Circuit, Values
@@ -109,7 +111,7 @@ class PlainModel:
             The totals, `(rows,)`, or `(rows, classes)` for three or more classes. They are
             integers, unless the model is graded.
         """
-        return self._points(*self.circuit.read(table))
+        return self._points(*read_for(self, table))
 
     def predict(self, table: Any) -> np.ndarray:
         """Predict each row's class or value.
@@ -204,6 +206,25 @@ class PlainModel:
         # Each class from its own log-odds, since 1 - p would lose a small probability.
         signs = np.array([1 if label == self.positive else -1 for label in self.classes])
         return sigmoid(np.outer((points - self.origin) / self.scale, signs))
+
+
+def read_for(model: PlainModel, table: Any) -> tuple[Values, int]:
+    """`Circuit.read`, with a note on gaps that training did not have."""
+    values, n_rows = model.circuit.read(table)
+    note_new_gaps(count_new_gaps(model, values))
+    return values, n_rows
+
+
+def count_new_gaps(model: PlainModel, values: Values) -> dict[str, int]:
+    """The missing values in each column that had none in training, and whose gaps no rule tests."""
+    profile = model.metadata.get("profile")
+    handled = {node.column for node in model.circuit.nodes if isinstance(node, Missing)}
+    found = {}
+    for name, column in model.circuit.tested.items() if isinstance(profile, dict) else ():
+        rows = profile.get(name)  # type: ignore[union-attr]
+        if name not in handled and isinstance(rows, dict) and rows.get("missing") == 0:
+            found[column.input_name] = np.count_nonzero(holds(Missing(name), column, values[name]))
+    return {name: int(rows) for name, rows in found.items() if rows}
 
 
 def outcome(

@@ -16,14 +16,15 @@ _BANDS = 10
 
 def profile(
     circuit: Circuit, values: Values, counts: np.ndarray | None = None
-) -> dict[str, dict[str, int]]:
+) -> dict[str, dict[str, float]]:
     """For each tested column, the rows in each of its cases. It shows no value that the model's
     text does not."""
     tests, result = tests_of(circuit), {}
     for name, column in circuit.tested.items():
         labels, case = cases(column, tests[name], values[name])
-        rows = np.bincount(case, counts, len(labels)).astype(np.int64)
-        result[name] = dict(zip(labels, rows.tolist(), strict=True))
+        result[name] = dict(
+            zip(labels, _listed(np.bincount(case, counts, len(labels))), strict=True)
+        )
     return result
 
 
@@ -33,9 +34,14 @@ def score_profile(model: PlainModel, values: Values, counts: np.ndarray) -> dict
     for scores in scores_of(model, values, len(counts)):
         distinct, at = np.unique(scores, return_inverse=True)
         starts = band_starts(rows := np.bincount(at, counts))
-        cuts, rows = distinct[starts[1:]], np.add.reduceat(rows, starts).astype(np.int64)
-        bands.append({"cuts": cuts.tolist(), "rows": rows.tolist()})
+        cuts, rows = distinct[starts[1:]], np.add.reduceat(rows, starts)
+        bands.append({"cuts": cuts.tolist(), "rows": _listed(rows)})
     return {"points": points_checksum(model), "bands": bands}
+
+
+def _listed(rows: np.ndarray) -> list[float]:
+    """Only weighted rows are fractions."""
+    return [int(each) if each % 1 == 0 else float(f"{each:.9g}") for each in rows.tolist()]
 
 
 def scores_of(model: PlainModel, values: Values, n_rows: int) -> np.ndarray:

@@ -8,13 +8,15 @@ import numpy as np
 from .._errors import InputError
 from .._optional import optional
 from ..table.conditions import Condition
+from .cards import training_counts
 from .circuit import Values
 from .gates import inputs_of
-from .metrics import read_labelled
+from .metrics import read_weighed
 from .plain import PlainModel, branch_points, printed_rules
 from .printing import Printer
 
 _ROWS_PER_CHUNK, _CELLS_PER_CHUNK = 8192, 2**27
+_OF_RULES = ("rule_rows", "rule_hits", "rule_adds")
 
 
 def rule_counts(
@@ -57,11 +59,13 @@ def count_holding(
         first = (
             holds & (holds.cumsum(axis=0) == 1) & (labels == model.classes.index(model.positive))
         )
-        extra["rule_adds"] = [int(counts @ rule) for rule in first]
+        extra["rule_adds"] = [(counts @ rule).item() for rule in first]
     return extra | {
-        "rows": int(counts.sum()),
-        "rule_rows": [int(counts @ rule) for rule in holds],
-        "rule_hits": [int(counts @ (rule & hit)) for rule, hit in zip(holds, right, strict=True)],
+        "rows": counts.sum().item(),
+        "rule_rows": [(counts @ rule).item() for rule in holds],
+        "rule_hits": [
+            (counts @ (rule & hit)).item() for rule, hit in zip(holds, right, strict=True)
+        ],
     }
 
 
@@ -91,20 +95,26 @@ def rule_records(model: PlainModel, counts: dict[str, Any]) -> list[dict[str, An
     return records
 
 
-def rule_table(model: PlainModel, table: Any, labels: Any) -> Any:
+def rule_table(model: PlainModel, table: Any, labels: Any, weights: Any, counts: Any) -> Any:
     pandas = optional("pandas", "a rule table")
     if table is not None:
-        counts = rule_counts(model, *read_labelled(model, table, labels))
-    elif not (counts := model.metadata).keys() >= {"rows", "rule_rows", "rule_hits"}:
-        raise InputError("this model has no training counts; pass a table to measure it on")
-    records = rule_records(model, counts)
+        found = rule_counts(model, *read_weighed(model, table, labels, weights, counts))
+    else:
+        stored = {key: training_counts(model, key) for key in _OF_RULES}
+        found = {key: own for key, own in stored.items() if own is not None}
+        if not found.keys() >= {"rule_rows", "rule_hits"}:
+            raise InputError("this model has no training counts; pass a table to measure it on")
+        found |= {"rows": model.metadata["rows"]}
+    records = rule_records(model, found)
     columns = None if records else ["rule", "points", "literals", "coverage", "precision"]
     return pandas.DataFrame(records, columns=columns)
 
 
-def quality(model: PlainModel, values: Values, labels: np.ndarray) -> dict[str, float | None]:
+def quality(
+    model: PlainModel, values: Values, labels: np.ndarray, counts: np.ndarray
+) -> dict[str, float | None]:
     """Means over the rules, or None where there is none to take a mean of."""
-    holds, counts = holding(model, values, len(labels)), np.ones(len(labels), int)
+    holds = holding(model, values, len(labels))
     return mean_quality(model, count_holding(model, holds, labels, counts), overlaps(holds, counts))
 
 
@@ -130,12 +140,12 @@ def mean_quality(
 
 def column_importances(model: PlainModel) -> np.ndarray:
     """Each column's share in the rules' standard deviations over the training rows."""
-    circuit, counts = model.circuit, model.metadata
+    circuit, counts = model.circuit, model.metadata.get("weighted", model.metadata)
     totals = dict.fromkeys(circuit.input_names, 0.0)
     for output, points, rows in zip(
         circuit.outputs, model.rule_points, counts["rule_rows"], strict=True
     ):
-        share = rows / counts["rows"]
+        share = min(1, rows / counts["rows"])
         size = np.ptp(points) if len(points) > 1 else abs(points[0])
         tests = [node for node in circuit.only([output]).nodes if isinstance(node, Condition)]
         for test in tests:

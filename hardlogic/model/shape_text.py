@@ -68,7 +68,7 @@ def _flags(model: PlainModel, rules: list[str]) -> Iterator[Line]:
     added = training_counts(model, "rule_adds")
     for at, (_, rate) in enumerate(shares_and_rates(model)):
         known = added and not math.isnan(rate)
-        cases = f"{added[at]:,} case{'s' * (added[at] != 1)}" if added else ""
+        cases = f"{added[at]:,.0f} case{'s' * (round(added[at]) != 1)}" if added else ""
         yield Line(rules[at], "", f"# precision {_percent(rate)}, adds {cases}" if known else "")
 
 

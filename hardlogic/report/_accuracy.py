@@ -7,8 +7,6 @@ import numpy as np
 
 from .._errors import InputError
 from .._model import Model
-from ..model.metrics import read_labelled
-from ..model.plain import outcome
 from ..model.profile import band_starts
 from ..table.columns.quiet import quietly
 from ..validate.metrics import Record, Task, evaluate
@@ -19,26 +17,31 @@ from ._rows import Scored, spaced
 _MOST_CURVES, _MOST_DOTS = 10, 1500
 
 
-def plot_confusion(model: Model, table: Any, labels: Any = None) -> Any:
+def plot_confusion(
+    model: Model, table: Any, labels: Any = None, *, weights: Any = None, counts: Any = None
+) -> Any:
     """Plot the confusion matrix: the rows of each class, by the class that they are given.
 
     Args:
         model: A `Model` with classes.
         table: The rows to measure on, as for `Model.predict`.
         labels: `(rows,)`, or a column's name. None is the table's target column.
+        weights: As for `hardlogic.score`.
+        counts: Likewise.
 
     Returns:
         A matplotlib `Figure`.
     """
-    counts, size = confusion(model, _classified(model, table, labels)), len(model.classes)
+    rows, size = _classified(model, table, labels, weights, counts), len(model.classes)
+    matrix = confusion(model, rows)
     ax = axes(made := figure(), xlabel="predicted", ylabel="actual")
-    shares = counts / np.maximum(1, counts.sum(axis=1, keepdims=True))
+    shares = matrix / np.maximum(1, matrix.sum(axis=1, keepdims=True))
     ax.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto", interpolation="none")
     if size <= 30:
         names = [shown(label, 14) for label in model.classes]
         ax.set_xticks(range(size), names, rotation=90 * (size > 4))
         ax.set_yticks(range(size), names)
-    for (row, column), count in np.ndenumerate(counts) if size <= 10 else ():
+    for (row, column), count in np.ndenumerate(matrix) if size <= 10 else ():
         colour = "white" if shares[row, column] > 0.6 else "black"
         ax.text(column, row, f"{count:,}", ha="center", va="center", color=colour, size=9)
     return made
@@ -47,10 +50,14 @@ def plot_confusion(model: Model, table: Any, labels: Any = None) -> Any:
 def confusion(model: Model, rows: Scored) -> np.ndarray:
     size, known = len(model.classes), rows.labels >= 0
     cells = rows.labels[known].astype(np.intp) * size + rows.predicted[known]
-    return np.bincount(cells, rows.counts[known], size**2).astype(np.int64).reshape(size, -1)
+    return (
+        np.bincount(cells, rows.counts[known], size**2).round().astype(np.int64).reshape(size, -1)
+    )
 
 
-def plot_roc(model: Model, table: Any, labels: Any = None) -> Any:
+def plot_roc(
+    model: Model, table: Any, labels: Any = None, *, weights: Any = None, counts: Any = None
+) -> Any:
     """Plot the ROC curve, with its AUC.
 
     It is that of the positive class or, with more classes, of each of the ten commonest against
@@ -60,11 +67,13 @@ def plot_roc(model: Model, table: Any, labels: Any = None) -> Any:
         model: A `Model` with classes.
         table: The rows to measure on, as for `Model.predict`.
         labels: `(rows,)`, or a column's name. None is the table's target column.
+        weights: As for `hardlogic.score`.
+        counts: Likewise.
 
     Returns:
         A matplotlib `Figure`.
     """
-    return draw_roc(model, _classified(model, table, labels), shown)
+    return draw_roc(model, _classified(model, table, labels, weights, counts), shown)
 
 
 def draw_roc(model: Model, rows: Scored, label: Labeller) -> Any:
@@ -88,7 +97,9 @@ def draw_roc(model: Model, rows: Scored, label: Labeller) -> Any:
     return made
 
 
-def plot_calibration(model: Model, table: Any, labels: Any = None) -> Any:
+def plot_calibration(
+    model: Model, table: Any, labels: Any = None, *, weights: Any = None, counts: Any = None
+) -> Any:
     """Plot the predicted probability against the observed share, in up to ten equal groups.
 
     It is the probability of the positive class or, with more classes, of the likeliest.
@@ -97,11 +108,13 @@ def plot_calibration(model: Model, table: Any, labels: Any = None) -> Any:
         model: A `Model` with classes.
         table: The rows to measure on, as for `Model.predict`.
         labels: `(rows,)`, or a column's name. None is the table's target column.
+        weights: As for `hardlogic.score`.
+        counts: Likewise.
 
     Returns:
         A matplotlib `Figure`.
     """
-    return draw_calibration(model, _classified(model, table, labels))
+    return draw_calibration(model, _classified(model, table, labels, weights, counts))
 
 
 def draw_calibration(model: Model, rows: Scored) -> Any:
@@ -133,20 +146,24 @@ def draw_bands(model: Model, gains: Sequence[Record]) -> Any:
     return made
 
 
-def plot_errors(model: Model, table: Any, labels: Any = None) -> Any:
+def plot_errors(
+    model: Model, table: Any, labels: Any = None, *, weights: Any = None, counts: Any = None
+) -> Any:
     """Plot a regression's predictions against the actual values, for up to 1,500 rows.
 
     Args:
         model: A `Model` of a regression.
         table: The rows to measure on, as for `Model.predict`.
         labels: `(rows,)`, or a column's name. None is the table's target column.
+        weights: As for `hardlogic.score`.
+        counts: Likewise.
 
     Returns:
         A matplotlib `Figure`.
     """
     if not model.is_regression:
         raise InputError("plot_errors is for a regression; see plot_confusion")
-    return draw_errors(Scored.read(model, table, labels))
+    return draw_errors(Scored.read(model, table, labels, weights, counts))
 
 
 def draw_errors(rows: Scored) -> Any:
@@ -157,13 +174,22 @@ def draw_errors(rows: Scored) -> Any:
     return made
 
 
-def plot_path(models: Sequence[Model], table: Any, labels: Any = None) -> Any:
+def plot_path(
+    models: Sequence[Model],
+    table: Any,
+    labels: Any = None,
+    *,
+    weights: Any = None,
+    counts: Any = None,
+) -> Any:
     """Plot AUC and macro F1, or a regression's R², against the number of literals.
 
     Args:
         models: Models of several sizes, such as an estimator's `path_`.
         table: Rows that they were not fitted on, as for `Model.predict`.
         labels: `(rows,)`, or a column's name. None is the table's target column.
+        weights: As for `hardlogic.score`.
+        counts: Likewise.
 
     Returns:
         A matplotlib `Figure`.
@@ -173,8 +199,9 @@ def plot_path(models: Sequence[Model], table: Any, labels: Any = None) -> Any:
     scores = []
     for model in models:
         with quietly():
-            values, found = read_labelled(model, table, labels)
-        scores.append(evaluate(Task.of(model), found, *outcome(model, values, len(found))).figures)
+            rows = Scored.read(model, table, labels, weights, counts)
+        given = rows.predicted, rows.points, rows.probabilities
+        scores.append(evaluate(Task.of(model), rows.labels, *given, weights=rows.counts).figures)
     ax = axes(made := figure(), xlabel="literals")
     sizes = [model.n_literals for model in models]
     for key in ("auc", "macro_f1") if models[0].classes else ("r2",):
@@ -183,7 +210,7 @@ def plot_path(models: Sequence[Model], table: Any, labels: Any = None) -> Any:
     return made
 
 
-def _classified(model: Model, table: Any, labels: Any) -> Scored:
+def _classified(model: Model, table: Any, labels: Any, weights: Any, counts: Any) -> Scored:
     if model.is_regression:
         raise InputError("a regression has no classes to plot; see plot_errors")
-    return Scored.read(model, table, labels)
+    return Scored.read(model, table, labels, weights, counts)

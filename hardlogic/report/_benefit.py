@@ -12,7 +12,9 @@ from ._rows import Scored
 _STEPS = 200
 
 
-def plot_decision_curve(model: Model, table: Any, labels: Any = None) -> Any:
+def plot_decision_curve(
+    model: Model, table: Any, labels: Any = None, *, weights: Any = None, counts: Any = None
+) -> Any:
     """Plot the net benefit of flagging the rows whose probability reaches a threshold `t`.
 
     It is `(true positives − false positives · t / (1 − t)) / rows`, and is drawn beside that of
@@ -22,13 +24,15 @@ def plot_decision_curve(model: Model, table: Any, labels: Any = None) -> Any:
         model: A `Model` with two classes.
         table: The rows to measure on, as for `Model.predict`.
         labels: `(rows,)`, or a column's name. None is the table's target column.
+        weights: As for `hardlogic.score`.
+        counts: Likewise.
 
     Returns:
         A matplotlib `Figure`.
     """
     if model.positive is None:
         raise InputError("a decision curve needs two classes")
-    return draw_decision_curve(model, Scored.read(model, table, labels))
+    return draw_decision_curve(model, Scored.read(model, table, labels, weights, counts))
 
 
 def net_benefits(model: Model, rows: Scored, thresholds: np.ndarray) -> np.ndarray:

@@ -68,7 +68,7 @@ def comparison(other: Model, found: Comparison) -> Iterator[Block]:
     yield Text(
         f"The other model has {other.n_rules} rules with {other.n_literals} literals, and its "
         f"text ends this page. In its place, this one changes the prediction of {found.changed:,} "
-        f"of the {found.rows:,} rows ({percent(found.changed / found.rows)}). A difference is this "
+        f"of the {found.rows:,} rows ({percent(found.changed_share)}). A difference is this "
         "model's figure less the other's, and its interval is paired row by row."
     )
     lines = (

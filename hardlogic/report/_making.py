@@ -18,6 +18,7 @@ _FACTS = {
     "rows": "training rows",
     "rows_for_rules": "rows for the rules",
     "rows_for_points": "rows for the points",
+    "roles": "columns about the rows",
     "groups": "groups",
     "design_effect": "design effect",
     "family": "family",
@@ -60,7 +61,7 @@ def tuning(model: Model) -> Iterator[Block]:
 
 def making(model: Model) -> Iterator[Block]:
     known = model.metadata
-    facts = {name: _plain(known[key]) for key, name in _FACTS.items() if key in known}
+    facts = {name: _plain(known[key]) for key, name in _FACTS.items() if known.get(key, {}) != {}}
     if isinstance(rows := known.get("class_rows"), list) and len(rows) == len(model.classes):
         pairs = zip(model.classes, rows, strict=True)
         facts |= {f"rows of {literal(label)}": _plain(count) for label, count in pairs}
@@ -74,7 +75,7 @@ def making(model: Model) -> Iterator[Block]:
     if (refitted := known.get("refitted")) in ("points", "scale"):
         yield Text(
             f"The rules came first. The {refitted} and the counts of training rows are from a "
-            "later refit, which used no groups, times or weights."
+            "later refit."
         )
     yield Grid(
         [

@@ -1,6 +1,7 @@
 """The report: one page with no script, which loads nothing."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,7 @@ def to_html(
     by: Any = None,
     groups: Any = None,
     counts: Any = None,
+    weights: Any = None,
     against: Model | None = None,
     validation: Any = None,
 ) -> str:
@@ -52,9 +54,9 @@ def to_html(
         table: As for `Model.predict`. It is read once, and held in memory.
         labels: `(rows,)`, or a column's name. None is the model's target column.
         by: Each row's segment, `(rows,)`, or a column's name. Each segment is measured separately.
-        groups: Each row's group, such as a customer's id, `(rows,)`, or a column's name. Intervals
-            then count groups. None takes the rows as independent.
-        counts: The cases that each row stands for, `(rows,)`, or a column's name. None is 1.
+        groups: As for `hardlogic.score`.
+        counts: Likewise.
+        weights: Likewise.
         against: A model to compare with, such as the one that this would replace, or None.
         validation: The path of what `hardlogic validate --json` printed, or its parsed content.
             None leaves out cross-validation and stability.
@@ -63,7 +65,7 @@ def to_html(
         The text of one HTML page, which has no script and loads nothing.
     """
     models = [model] if against is None else [model, against]
-    given = {"target": labels, "by": by, "group": groups, "counts": counts}
+    given = {"target": labels, "by": by, "group": groups, "counts": counts, "weights": weights}
     with chunks_and_roles(models, table, **given) as (chunks, roles):
         return page_of(model, chunks, roles, against, validation)
 
@@ -82,9 +84,12 @@ def page_of(
     for guess in guesses:
         note(guess)
     with noting(said) as notes:
-        rows, score = _measure(model, tables, roles)
+        needs_labels = bool(roles.target or roles.by or roles.group)
+        if any(table.n_rows for table in tables):
+            roles = roles.resolved([model] if against is None else [model, against], tables[0])
+        rows, score = _measure(model, tables, roles, needs_labels)
     with noting(said) as limits:
-        drift = drift_chunks(model, tables, roles.counts) if len(rows.counts) else None
+        drift = drift_chunks(model, tables, roles) if len(rows.counts) else None
 
     overall = score.overall if score else None
     sections: Sections = {_rules.HEADINGS[model.shape]: _rules.rules(model, rows, bool(score))}
@@ -130,14 +135,16 @@ def page_of(
     )
 
 
-def _measure(model: Model, tables: Sequence[Table], roles: Roles) -> tuple[Scored, Score | None]:
+def _measure(
+    model: Model, tables: Sequence[Table], roles: Roles, needs_labels: bool
+) -> tuple[Scored, Score | None]:
     if roles == Roles() and not any(table.n_rows for table in tables):
         note("the table has no rows, so this page shows only the model")
         values, none = model.circuit.read(tables[0])[0], np.zeros(0, int)
         return Scored(values, none, none, *outcome(model, values, 0)), None
     source = Source([model], tables, roles, labelled_only=False)
     parts = list(source.parts())
-    if source.labelled or {roles.target, roles.by, roles.group} != {None}:
+    if source.labelled or needs_labels:
         score = score_chunks(model, tables, roles)
         return Scored.of(model, parts, labelled_only=True), score
     source.finish()
@@ -154,9 +161,7 @@ def _comparison(
     said: set[str],
 ) -> list[Block]:
     # The comparison takes its target and positive class from its first model, which is the other.
-    own = Roles(
-        roles.target or (model.target if labelled else None), None, roles.group, roles.counts
-    )
+    own = replace(roles, target=roles.target or (model.target if labelled else None), by=None)
     with noting(said) as notes:
         found = compare_chunks([other, model], tables, own)
     positives = [each.positive for each in (other, model) if each.positive is not None]
@@ -167,7 +172,7 @@ def _comparison(
 
 def _headline(model: Model, rows: Scored, score: Score | None) -> dict[str, Cell]:
     figures = score.overall.figures if score else {}
-    sizes = {"rows": int(rows.counts.sum()), "rules": model.n_rules, "literals": model.n_literals}
+    sizes = {"rows": round(rows.counts.sum()), "rules": model.n_rules, "literals": model.n_literals}
     return {title(key): measured(figures[key]) for key in MAIN_FIGURES if key in figures} | {
         name: Cell(amount(size)) for name, size in sizes.items()
     }
@@ -175,7 +180,8 @@ def _headline(model: Model, rows: Scored, score: Score | None) -> dict[str, Cell
 
 def _roles_text(roles: Roles) -> str:
     named = {"labels": roles.target, "groups": roles.group, "counts": roles.counts}
-    return "".join(f", {role} from {name}" for role, name in named.items() if name is not None)
+    named["weights"] = roles.weights
+    return "".join(f", {role} from {name}" for role, name in named.items() if name)
 
 
 def _circuit(model: Model) -> Iterator[Block]:

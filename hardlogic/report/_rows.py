@@ -7,14 +7,15 @@ import numpy as np
 
 from .._model import Model
 from ..model.circuit import Values
-from ..model.metrics import read_labelled
+from ..model.metrics import read_weighed
 from ..model.plain import outcome
+from ..table.amounts import weighed
 from ..table.labels import has_label
 from ..validate.source import Part
 
 
 class Scored(NamedTuple):
-    """`labels` are as `read_labelled` gives them, and the last three as `outcome` does."""
+    """The first three are as `read_weighed` gives them, and the last three as `outcome` does."""
 
     values: Values
     labels: np.ndarray
@@ -24,9 +25,9 @@ class Scored(NamedTuple):
     probabilities: np.ndarray
 
     @classmethod
-    def read(cls, model: Model, table: Any, labels: Any) -> "Scored":
-        values, truth = read_labelled(model, table, labels)
-        return cls(values, truth, np.ones(len(truth), int), *outcome(model, values, len(truth)))
+    def read(cls, model: Model, table: Any, labels: Any, weights: Any, counts: Any) -> "Scored":
+        values, truth, amounts = read_weighed(model, table, labels, weights, counts)
+        return cls(values, truth, amounts, *outcome(model, values, len(truth)))
 
     @classmethod
     def of(cls, model: Model, parts: Sequence[Part], labelled_only: bool) -> "Scored":
@@ -37,6 +38,8 @@ class Scored(NamedTuple):
             for name in model.circuit.tested
         }
         counts = np.concatenate([part.counts for part in parts])[kept]
+        weights = [part.weights for part in parts if part.weights is not None]
+        counts = weighed(counts, np.concatenate(weights)[kept] if weights else None)
         return cls(values, labels[kept], counts, *outcome(model, values, len(counts)))
 
     def share(self, chosen: np.ndarray) -> float:
@@ -50,5 +53,5 @@ class Scored(NamedTuple):
 
 def spaced(counts: np.ndarray, most: int) -> np.ndarray:
     """The rows of up to `most` evenly spaced cases."""
-    total = int(counts.sum())
+    total = round(counts.sum())
     return np.cumsum(counts).searchsorted(np.arange(0, total, max(1, -(-total // most))), "right")

@@ -108,7 +108,7 @@ def _score(model: Model, rows: Scored, holds: np.ndarray) -> Iterator[Block]:
     given = model._decide(np.array([total for total, _ in totals]))
     for (total, risk), at in zip(totals, given, strict=True):
         own = rows.points == total
-        seen = [f"{rows.counts @ own:,}", percent(rows.rate(own, position))]
+        seen = [f"{rows.counts @ own:,.0f}", percent(rows.rate(own, position))]
         lines.append([words(total), words(model.classes[at]), Cell(percent(risk), bar=risk), *seen])
     caption = f"The risk of {literal(model.classes[position])} at each total"
     yield listing(caption, ["total", "class", "risk", "rows", "observed"], lines)
@@ -144,7 +144,7 @@ def _flags(model: Model, rows: Scored, holds: np.ndarray) -> Iterator[Block]:
     position = model.classes.index(model.positive)
     adds = count_holding(model, holds, rows.labels, rows.counts)["rule_adds"]
     lines = (
-        [code(text), percent(rows.share(own)), percent(rows.rate(own, position)), f"{cases:,}"]
+        [code(text), percent(rows.share(own)), percent(rows.rate(own, position)), f"{cases:,.0f}"]
         for text, own, cases in zip(rule_texts(model), holds, adds, strict=True)
     )
     yield listing("", ["rule", "coverage", "precision", "adds"], lines)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._model import Model
+from ..model.cards import training_counts
 from ..model.profile import points_checksum
 
 
@@ -25,11 +26,8 @@ def column_rows(model: Model, name: str, cases: list[str]) -> np.ndarray | None:
 
 
 def rule_coverage(model: Model) -> np.ndarray | None:
-    total = _counts([model.metadata.get("rows")], 1)
-    rows = _counts(model.metadata.get("rule_rows"), model.n_rules)
-    if total is None or rows is None or not total.all() or np.any(rows > total):
-        return None
-    return rows / total
+    rows = training_counts(model, "rule_rows")
+    return None if rows is None else np.array(rows, np.float64) / model.metadata["rows"]
 
 
 def score_bands(model: Model) -> list[Bands] | None:
@@ -40,7 +38,7 @@ def score_bands(model: Model) -> list[Bands] | None:
         return None
     for bands in scores:
         cuts = _entry(bands, "cuts")
-        if not isinstance(cuts, list) or not all(_is_number(cut, int, float) for cut in cuts):
+        if not isinstance(cuts, list) or not all(_is_number(cut) for cut in cuts):
             return None
         rows = _counts(_entry(bands, "rows"), len(cuts) + 1)
         if rows is None or not rows.any() or cuts != sorted(set(cuts)):
@@ -53,12 +51,12 @@ def _entry(mapping: Any, key: str) -> Any:
     return mapping.get(key) if isinstance(mapping, dict) else None
 
 
-def _is_number(value: Any, *kinds: type) -> bool:
-    return type(value) in kinds and abs(value) < 2**53
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < 2**53
 
 
 def _counts(values: Any, length: int) -> np.ndarray | None:
     if not isinstance(values, list) or len(values) != length:
         return None
-    valid = all(_is_number(value, int) and value >= 0 for value in values)
+    valid = all(_is_number(value) and value >= 0 for value in values)
     return np.array(values, np.float64) if valid else None

@@ -5,34 +5,49 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..table.amounts import weighed
+
 
 class Batch(NamedTuple):
     """Some rows.
 
     Attributes:
-        counts: The cases that each row stands for, at least 1.
+        counts: The cases that each row is worth, above 0.
         groups: A whole number for each row's group, or None if cases are what was sampled.
         outputs: `(outputs, rows)`: what the model gave. See `metrics.Task.outputs`.
+        cases: The cases that each row stands for, if weights make `counts` differ from those.
     """
 
     labels: np.ndarray
     counts: np.ndarray
     groups: np.ndarray | None
     outputs: np.ndarray
+    cases: np.ndarray | None = None
 
     @staticmethod
     def joined(parts: Sequence["Batch"]) -> "Batch":
-        labels, counts, groups, outputs = zip(*parts, strict=True)
+        labels, counts, groups, outputs, cases = zip(*parts, strict=True)
         return Batch(
             np.concatenate(labels, dtype=np.float64),
             np.concatenate(counts, dtype=np.float64),
             None if groups[0] is None else np.concatenate(groups),
             np.hstack(outputs),
+            None if cases[0] is None else np.concatenate(cases),
+        )
+
+    def normalised(self) -> "Batch":
+        """With a mean weight of 1, so that `counts` add up to the cases."""
+        if self.cases is None:
+            return self
+        counts = weighed(self.cases.astype(np.float64), self.counts / self.cases)
+        return self._replace(
+            counts=counts, cases=None if np.array_equal(counts, self.cases) else self.cases
         )
 
     def take(self, rows: np.ndarray) -> "Batch":
         groups = None if self.groups is None else self.groups[rows]
-        return Batch(self.labels[rows], self.counts[rows], groups, self.outputs[:, rows])
+        cases = None if self.cases is None else self.cases[rows]
+        return Batch(self.labels[rows], self.counts[rows], groups, self.outputs[:, rows], cases)
 
     def only(self, outputs: slice) -> "Batch":
         return self._replace(outputs=self.outputs[outputs])

@@ -77,7 +77,7 @@ def of_classes(rows: Batch, classes: tuple[Label, ...]) -> Measures:
         **_means(rows, confusion.cases, brier, gap),
     }
     lines = [
-        {"class": label, "rows": int(confusion.actual[at]), **confusion.rates(at, label)}
+        {"class": label, "rows": round(confusion.actual[at]), **confusion.rates(at, label)}
         | {"auc": areas[at]}
         for at, label in enumerate(classes)
     ]

@@ -27,13 +27,15 @@ class Difference(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    """`figures` is empty without labels. `swaps` are `Swaps.records`."""
+    """`figures` is empty without labels. `swaps` are `Swaps.records`, which count rows
+    whatever their weights. `changed_share` is by weight."""
 
     rows: int
     labelled: int
     groups: int | None
     figures: dict[str, Difference]
     swaps: list[dict[str, Any]]
+    changed_share: float
 
     @property
     def changed(self) -> int:
@@ -48,7 +50,7 @@ class Comparison(NamedTuple):
         """For JSON."""
         record: dict[str, Any] = {"rows": self.rows, "labelled": self.labelled}
         record |= {} if self.groups is None else {"groups": self.groups}
-        record |= {"changed": self.changed, "changed_share": self.changed / self.rows}
+        record |= {"changed": self.changed, "changed_share": self.changed_share}
         for name, (first, second, (value, interval, _)) in self.figures.items():
             record |= {f"{name}_first": first, f"{name}_second": second}
             record |= {f"{name}_difference": value, f"{name}_interval": interval and list(interval)}
@@ -63,19 +65,23 @@ def compare_chunks(
 ) -> Comparison:
     task, orders = Task.of(models[0]), [class_order(models[0], model) for model in models]
     source, swaps = Source(models, chunks, roles, labelled_only=False), Swaps(models, orders)
-    batches = []
+    batches, changed, total = [], 0.0, 0.0
     for part in source.parts():
         outputs = [_outputs(task, models[at], orders[at], part, at) for at in (0, 1)]
         changes = swaps.add(part, outputs[0][0], outputs[1][0])
+        changed, total = changed + part.amounts[changes.rows].sum(), total + part.amounts.sum()
         if on_changes:
             on_changes(part, changes)
         batches.append(source.batch(part, np.vstack(outputs)).take(has_label(part.labels)))
     source.finish()
     rows = Batch.joined(batches)
     batches.clear()
+    rows = rows.normalised()
     labelled, groups = sizes(rows)
     figures = differences(task, rows, len(outputs[0])) if labelled else {}
-    found = Comparison(source.cases, labelled, groups, figures, swaps.records())
+    found = Comparison(
+        source.cases, labelled, groups, figures, swaps.records(), float(changed / total)
+    )
     if not labelled:
         note(f"{source.name} has no labels in {excerpt(source.target)}, so only swaps are shown")
     for message in found.notes if labelled else ():

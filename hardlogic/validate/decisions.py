@@ -20,8 +20,8 @@ class Confusion:
         self._size = size = n_classes + 1
         cells = np.bincount(self._cells(rows), rows.counts, size**2)
         self.matrix = np.reshape(cells, (size, size))
-        self.cases = float(self.matrix.sum())
         self.actual, self.decided = self.matrix.sum(axis=1), self.matrix.sum(axis=0)
+        self.cases = float(self.actual.sum())
 
     def _cells(self, batch: Batch) -> np.ndarray:
         labels = np.where(batch.labels < 0, self._size - 1, batch.labels)
@@ -34,7 +34,7 @@ class Confusion:
         """Over the classes that occur, as a label or as a decision."""
         sizes = self.actual + self.decided
         weights = np.divide(1, sizes * np.count_nonzero(sizes), where=sizes > 0, out=0 * sizes)
-        scores = 2 * self.matrix.diagonal() / np.maximum(sizes, 1)
+        scores = 2 * self.matrix.diagonal() / np.where(sizes > 0, sizes, 1)
         losses = scores * weights
         table = (2 * np.diag(weights) - losses[:, None] - losses).ravel()
         value = float(scores[sizes > 0].mean())

@@ -96,43 +96,49 @@ class Drift(NamedTuple):
         }
 
 
-def drift_chunks(model: Model, chunks: Iterable[Table], counts: str | None) -> Drift:
-    source = Source([model], chunks, Roles(counts=counts), labelled_only=False)
+def drift_chunks(model: Model, chunks: Iterable[Table], roles: Roles) -> Drift:
+    # An older file counted its training rows without their weights, so these must match.
+    weights = roles.weights if roles.weights or "roles" in model.metadata else False
+    own = Roles(group=False, counts=roles.counts, weights=weights)
+    source, total = Source([model], chunks, own, labelled_only=False), 0.0
     bands, cases = baseline.score_bands(model) or [], defaultdict[str, Counter[str]](Counter)
     covered, in_bands = np.zeros(model.n_rules), [0 * each.rows for each in bands]
     for part in source.parts(read_labels=False):
         values, n_rows = part.values[0], len(part.rows)
-        for name, rows in profile(model.circuit, values, part.counts).items():
+        for name, rows in profile(model.circuit, values, part.amounts).items():
             cases[name].update(rows)
-        covered += holding(model, values, n_rows) @ part.counts.astype(np.float64)
+        total += part.amounts.sum()
+        covered += holding(model, values, n_rows) @ part.amounts.astype(np.float64)
         points = scores_of(model, values, n_rows) if bands else ()
         for each, tally, scores in zip(bands, in_bands, points, strict=True):
-            tally += np.bincount(each.cuts.searchsorted(scores, "right"), part.counts, len(tally))
-    columns = {name: _column_shift(model, name, rows) for name, rows in cases.items()}
+            tally += np.bincount(each.cuts.searchsorted(scores, "right"), part.amounts, len(tally))
+    unit = source.cases / total
+    columns = {name: _column_shift(model, name, rows, unit) for name, rows in cases.items()}
     # If a condition has been edited, the counts of the rules and the points may be stale too.
     known = all(shift.before is not None for shift in columns.values())
     edited = not known and "profile" in model.metadata
     names = [f"points_{label}" for label in model.classes] if len(model.base) > 1 else ["points"]
     shifts = [
-        Shift(_band_names(b.cuts), b.rows, now) for b, now in zip(bands, in_bands, strict=True)
+        Shift(_band_names(b.cuts), b.rows, unit * now)
+        for b, now in zip(bands, in_bands, strict=True)
     ]
     before = None if edited else baseline.rule_coverage(model)
     found = Drift(
         source.cases,
         columns,
         dict(zip(names, shifts, strict=True)) if shifts and not edited else {},
-        _rules(model, before, covered / source.cases),
+        _rules(model, before, covered / total),
         source.new_categories[0].record(),
     )
     _note_limits(found, lacks_coverage=before is None and model.n_rules > 0)
     return found
 
 
-def _column_shift(model: Model, name: str, counted: Mapping[str, int]) -> Shift:
+def _column_shift(model: Model, name: str, counted: Mapping[str, int], unit: float) -> Shift:
     for rows in (counted, coarsened(counted)):
         if (before := baseline.column_rows(model, name, [*rows])) is not None:
-            return Shift([*rows], before, np.array([*rows.values()]))
-    return Shift([*counted], None, np.array([*counted.values()]))
+            return Shift([*rows], before, unit * np.array([*rows.values()]))
+    return Shift([*counted], None, unit * np.array([*counted.values()]))
 
 
 def _band_names(cuts: np.ndarray) -> list[str]:

@@ -125,4 +125,7 @@ def evaluate_trials(found: Sequence[Trial]) -> Evaluation:
     groups = np.concatenate(units) if units else None
     task = Task.of(found[0].model)
     points = outcomes[0][1] if len(found) == 1 else None
-    return evaluate(task, labels, predicted, points, probabilities, counts=counts, groups=groups)
+    weights = [own for _, held in found if (own := held.sample_weights) is not None]
+    roles = {"counts": counts, "groups": groups}
+    roles["weights"] = np.concatenate(weights) if weights else None
+    return evaluate(task, labels, predicted, points, probabilities, **roles)

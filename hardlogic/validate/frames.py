@@ -24,6 +24,7 @@ def score(
     by: Any = None,
     groups: Any = None,
     counts: Any = None,
+    weights: Any = None,
     show: str = "figures",
 ) -> Any:
     """Measure a model on labelled rows, with 95% intervals.
@@ -34,8 +35,11 @@ def score(
         labels: `(rows,)`, or a column's name. None is the model's target column.
         by: Each row's segment, `(rows,)`, or a column's name. Each segment is measured separately.
         groups: Each row's group, such as a customer's id, `(rows,)`, or a column's name. Intervals
-            then count groups. None takes the rows as independent.
-        counts: The cases that each row stands for, `(rows,)`, or a column's name. None is 1.
+            then count groups. None is the column that the fit had, and False takes the rows as
+            independent.
+        counts: The cases that each row stands for, `(rows,)`, or a column's name. None is the
+            column that the fit had, if any, and False is 1.
+        weights: How much each row matters, likewise.
         show: "figures"; "gains", for two classes or a regression and without `by`; or "classes",
             for three or more classes.
 
@@ -51,15 +55,18 @@ def score(
           `sensitivity`, `specificity`, `precision` and `auc`. All but `rows` have an interval, as
           in `auc_low` and `auc_high`.
 
+    Raises:
+        InputError: If the fit had weights, counts or groups that are neither given nor found.
+
     Examples:
         >>> from hardlogic import RuleClassifier
         >>> table = {"smokes": [False] * 50 + [True] * 50}
         >>> risk = ["low"] * 45 + ["high"] * 45 + ["low"] * 10
         >>> model = RuleClassifier(effort="quick").fit(table, risk).model_
-        >>> score(model, table, risk).loc["accuracy", ["value", "low", "high"]].tolist()
+        >>> score(model, table, risk)[["value", "low", "high"]].loc["accuracy"].tolist()
         [0.85, 0.76..., 0.90...]
     """
-    given = {"target": labels, "by": by, "group": groups, "counts": counts}
+    given = {"target": labels, "by": by, "group": groups, "counts": counts, "weights": weights}
     with chunks_and_roles([model], table, **given) as (chunks, roles):
         detail = "classes" if len(model.classes) > 2 else "gains"
         _check(show, ["figures"] if by is not None and detail == "gains" else ["figures", detail])
@@ -81,14 +88,17 @@ def score(
     return frame_of(records, ["segment", *index])
 
 
-def drift(model: Model, table: Any, *, counts: Any = None, show: str = "psi") -> Any:
+def drift(
+    model: Model, table: Any, *, counts: Any = None, weights: Any = None, show: str = "psi"
+) -> Any:
     """Measure how far rows have moved from those on which a model was trained.
 
     Args:
         model: A `Model` from `fit` or `refit`, or from their JSON file, which holds the training
             counts.
         table: As for `score`. It needs no labels.
-        counts: The cases that each row stands for, `(rows,)`, or a column's name. None is 1.
+        counts: As for `score`.
+        weights: As for `score`.
         show: "psi", "bins", "rules" or "categories".
 
     Returns:
@@ -102,8 +112,8 @@ def drift(model: Model, table: Any, *, counts: Any = None, show: str = "psi") ->
           training did not see.
     """
     _check(show, ["psi", "bins", "rules", "categories"])
-    with chunks_and_roles([model], table, counts=counts) as (chunks, roles):
-        found = drift_chunks(model, chunks, roles.counts)
+    with chunks_and_roles([model], table, counts=counts, weights=weights) as (chunks, roles):
+        found = drift_chunks(model, chunks, roles)
     shifts = [
         ({"name": name, "kind": kind}, shift)
         for kind, own in (("column", found.columns), ("score", found.scores))
@@ -133,6 +143,7 @@ def compare(
     *,
     groups: Any = None,
     counts: Any = None,
+    weights: Any = None,
     show: str = "figures",
 ) -> Any:
     """Measure a second model against a first, on the same rows.
@@ -144,6 +155,7 @@ def compare(
         labels: As for `score`. Only "figures" needs any.
         groups: As for `score`.
         counts: As for `score`.
+        weights: As for `score`.
         show: "figures", "swaps", "rules" or "rows".
 
     Returns:
@@ -168,7 +180,8 @@ def compare(
         rows = zip((part.start + part.rows[changes.rows]).tolist(), *changes[1:], strict=True)
         changed.extend(dict(zip(header, row, strict=True)) for row in rows)
 
-    models, given = [first, second], {"target": labels, "group": groups, "counts": counts}
+    models = [first, second]
+    given = {"target": labels, "group": groups, "counts": counts, "weights": weights}
     with chunks_and_roles(models, table, **given) as (chunks, roles):
         found = compare_chunks(models, chunks, roles, keep if show == "rows" else None)
     if show == "rows":

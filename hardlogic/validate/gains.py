@@ -30,7 +30,7 @@ def bands(histogram: Histogram, observed: PerRow, method: Method, unit: float = 
     return [
         {
             "min_score": float(edges[at]),
-            "rows": int(cases[at]),
+            "rows": round(cases[at]),
             "cumulative_share": float(cases[at:].sum() / cases.sum()),
             "expected": float(expected[at] / cases[at] * unit),
             "observed": observed_in(at),
@@ -41,14 +41,15 @@ def bands(histogram: Histogram, observed: PerRow, method: Method, unit: float = 
 
 def with_gains(table: list[Band]) -> list[Band]:
     """For a class: the share of its cases down to each band, and that over the share of rows."""
-    positives = [round(band["observed"].value * band["rows"]) for band in table]
-    gains = np.cumsum(positives) / total if (total := sum(positives)) else [None] * len(table)
+    shares = np.diff([band["cumulative_share"] for band in table], prepend=0)
+    found = np.cumsum(shares * [band["observed"].value for band in table])
+    gains = found / found[-1] if found[-1] else [None] * len(table)
     return [
         band
         | {
-            "positives": own,
+            "positives": round(band["observed"].value * band["rows"]),
             "gain": None if gain is None else float(gain),
             "lift": None if gain is None else float(gain / band["cumulative_share"]),
         }
-        for band, own, gain in zip(table, positives, gains, strict=True)
+        for band, gain in zip(table, gains, strict=True)
     ]

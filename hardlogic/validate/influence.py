@@ -60,6 +60,8 @@ def ratio(
 ) -> Statistic:
     """The mean of a term among some rows, which hold `cases` and add up to `total`."""
     value = float(total / cases)
+    if method is proportion:  # sums of weights are rounded
+        value = min(1.0, max(0.0, value))
     return Statistic(
         value, lambda batch: among(batch) * (term(batch) - value) / cases, method, among
     )
@@ -97,13 +99,16 @@ def _figure(statistic: Statistic, spread: Spread) -> Figure:
 def _spread(rows: Batch, groups: np.ndarray | None, statistic: Statistic) -> Spread:
     """`groups` are numbered from 0. Without them, each case is a sampled unit."""
     influence, support = statistic.influence(rows), statistic.support(rows)
-    cases = float(np.sum(rows.counts * support))
-    copies: Any = rows.counts
+    copies: Any = rows.counts if rows.cases is None else rows.cases
+    cases, total = (float(np.sum(each * support)) for each in (copies, rows.counts))
     if groups is not None:
         influence = np.bincount(groups, rows.counts * influence)
         support = np.bincount(groups, rows.counts * support)
         copies = 1
-    share = support / cases
+    elif rows.cases is not None:
+        weights = rows.counts / rows.cases
+        influence, support = weights * influence, weights * support
+    share = support / total
     # A unit pulls the figure towards itself, which hides that share of its variance.
     variance = np.sum(copies * influence**2 / np.maximum(1 - share, 1e-12))
     return Spread(
@@ -112,4 +117,5 @@ def _spread(rows: Batch, groups: np.ndarray | None, statistic: Statistic) -> Spr
         units=float(np.sum(copies * (support > 0))),
         effective_units=1 / float(np.sum(copies * share**2)),
         grouped=groups is not None,
+        weighted=rows.cases is not None,
     )

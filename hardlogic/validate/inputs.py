@@ -22,13 +22,13 @@ from .source import Roles, expected_by_all
 def chunks_and_roles(
     models: Sequence[Model], data: Any, **given: Any
 ) -> Iterator[tuple[Iterator[Table], Roles]]:
-    """Each of the `given` roles is None, a column's name, or a value for each row."""
+    """Each of the `given` roles is None, False, a column's name, or a value for each row."""
     if not all(isinstance(model, Model) for model in models):
         raise InputError("expected a Model, such as an estimator's model_ or what load() gives")
     given = {role: value for role, value in given.items() if value is not None}
-    names = {role: v if isinstance(v, str) else f"({role})" for role, v in given.items()}
-    arrays = {names[role]: as_cells(v) for role, v in given.items() if not isinstance(v, str)}
-    roles = Roles(**names)
+    values = {role: v for role, v in given.items() if not (isinstance(v, str) or v is False)}
+    arrays = {f"({role})": as_cells(v) for role, v in values.items()}
+    roles = Roles(**given | {role: f"({role})" for role in values})
     if not isinstance(data, str | os.PathLike):
         yield _with_columns(iter([as_table(data, models[0].circuit.input_names)]), arrays), roles
         return

@@ -51,6 +51,7 @@ class Spread(NamedTuple):
     units: float
     effective_units: float
     grouped: bool
+    weighted: bool = False
 
     @property
     def critical(self) -> float:
@@ -72,9 +73,9 @@ def positive(value: float, spread: Spread) -> Interval:
 
 
 def proportion(value: float, spread: Spread) -> Interval:
-    """Wilson's. Groups count as the independent cases that would vary as much, and never as more
-    cases than they hold (Korn and Graubard)."""
-    if not spread.grouped:
+    """Wilson's. Groups and weighted rows count as the plain cases that would vary as much, and
+    never as more cases than they hold (Korn and Graubard)."""
+    if not (spread.grouped or spread.weighted):
         return _wilson(value, spread.cases, Z)
     return _wilson(value, min(spread.cases, _equivalent_cases(value, spread)), spread.critical)
 
@@ -85,7 +86,8 @@ def bounded(value: float, spread: Spread) -> Interval:
 
 
 def _equivalent_cases(value: float, spread: Spread) -> float:
-    if not 0 < value < 1:  # no variation shows, so assume that a group's rows all go alike
+    # Where no variation shows, assume that a group's rows all go alike.
+    if not 1e-13 < value < 1 - 1e-13:
         return spread.effective_units
     return value * (1 - value) / variance if (variance := spread.error**2) else math.inf
 

@@ -11,7 +11,7 @@ from ..model.plain import PlainModel
 from ..table.labels import Label
 from .batch import Batch
 from .classification import of_classes, of_two_classes
-from .influence import FEWEST_UNITS, Measures, Statistic, everywhere, with_intervals
+from .influence import FEWEST_UNITS, Measures, Statistic, with_intervals
 from .intervals import Figure
 from .regression import of_numbers
 
@@ -100,6 +100,7 @@ def evaluate(
     *,
     counts: Any = None,
     groups: Any = None,
+    weights: Any = None,
 ) -> Evaluation:
     """The figures of predictions in memory: `evaluate(Task.of(model), labels, *outcome(...))`.
 
@@ -112,24 +113,28 @@ def evaluate(
         probabilities: `(rows, classes)`, unless it is a regression.
         counts: The cases that each row stands for. The default is 1.
         groups: Each row's group, as values that can be sorted. Intervals then count groups.
+        weights: How much each of a row's cases matters. The default is 1.
     """
     labels = np.asarray(labels, np.float64)
     counts = np.ones(len(labels)) if counts is None else np.asarray(counts, np.float64)
-    if not (kept := counts > 0).any():
+    if not (kept := (counts if weights is None else counts * weights) > 0).any():
         raise InputError("there are no rows to measure")
     codes = None if groups is None else np.unique(groups, return_inverse=True)[1]
     probabilities = np.asarray(probabilities)
     if points is None and task.positive is not None:
         points = probabilities[:, task.positive]
     outputs = task.outputs(np.asarray(predicted), points, probabilities)
-    return evaluate_rows(task, Batch(labels, counts, codes, outputs).take(kept))
+    rows = Batch(labels, counts, codes, outputs)
+    if weights is not None:
+        rows = rows._replace(counts=counts * weights, cases=counts)
+    return evaluate_rows(task, rows.take(kept))
 
 
 def evaluate_rows(task: Task, rows: Batch, *, gains: bool = True) -> Evaluation:
     cases, groups = sizes(rows)
     if not cases:
         return Evaluation(0, groups, {})
-    measures = task.measures(rows)
+    measures = task.measures(rows := rows.normalised())
     tables = [measures.gains if gains else [], measures.classes]
     lines = [measures.overall, *tables[0], *tables[1]]
     # Any other text in a table is a class's name.
@@ -154,7 +159,7 @@ def evaluate_rows(task: Task, rows: Batch, *, gains: bool = True) -> Evaluation:
 
 def sizes(rows: Batch) -> tuple[int, int | None]:
     """The number of cases and, if there are any, of groups."""
-    cases = int(rows.totals(everywhere)[0])
+    cases = int(np.sum(rows.counts if rows.cases is None else rows.cases))
     return cases, None if rows.groups is None else len(np.unique(rows.groups))
 
 

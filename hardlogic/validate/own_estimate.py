@@ -13,7 +13,6 @@ from .._errors import InputError
 from .._model import Model, public
 from ..learn.data.dataset import Dataset
 from ..learn.data.splits import Split
-from ..learn.data_warnings import note_copies
 from ..learn.fit import fit
 from ..learn.networks.proposals import Network
 from ..learn.options import Options
@@ -57,24 +56,17 @@ def _affordable_folds(rows: Dataset, options: Options) -> list[Split]:
     With times there are none: the latest rows say more than folds that learn from the earliest.
     """
     light = options.family == "auto" and options.compact and not options.wide
-    n_units = rows.n_cases if rows.groups is None else len(np.unique(rows.groups))
-    if (
-        not light
-        or options.effort not in _EFFORTS
-        or rows.times is not None
-        or n_units > _MOST_UNITS
-    ):
+    if not light or options.effort not in _EFFORTS or rows.times is not None:
         return []
     data = rows.merge_duplicates()
-    if data.n_rows * len(data.values) * max(1, len(data.classes) - 1) > _MOST_CELLS:
+    n_units = data.n_cases if data.groups is None else len(np.unique(data.groups))
+    n_cells = data.n_rows * len(data.values) * max(1, len(data.classes) - 1)
+    if n_units > _MOST_UNITS or n_cells > _MOST_CELLS:
         return []
     try:
-        splits = checked_folds(data, _FOLDS, options.seed)
+        return checked_folds(data, _FOLDS, options.seed)
     except InputError:  # one split may still be possible
         return []
-    if not options.operating_point:  # for which `fit` gives the note
-        note_copies(rows, data)
-    return splits
 
 
 def _fitted_in_time(splits: Sequence[Split], options: Options) -> Iterator[Fold]:

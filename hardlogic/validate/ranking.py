@@ -49,10 +49,10 @@ class Ranking:
         self.histogram, self.is_positive = histogram, is_positive
         positives = histogram.sums[0]
         # Along the first axis, the negative cases and then the positive ones.
-        counts = np.array([histogram.cases - positives, positives])
+        counts = np.array([np.maximum(0, histogram.cases - positives), positives])
         self.sizes = counts.sum(axis=1)
         self.shares = counts / self.sizes[:, None]
-        self.up_to = counts.cumsum(axis=1) / self.sizes[:, None]
+        self.up_to = np.minimum(1, counts.cumsum(axis=1) / self.sizes[:, None])
 
     def is_rarer(self, batch: Batch) -> np.ndarray:
         return self.is_positive(batch) == (self.sizes[1] <= self.sizes[0])

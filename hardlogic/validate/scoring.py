@@ -43,6 +43,7 @@ def score_chunks(model: Model, chunks: Iterable[Table], roles: Roles) -> Score:
     size = {"n_rules": model.n_rules, "n_literals": model.n_literals}
     quality = _quality(model, rows, zip(batches, rules, strict=True))
     batches.clear()
+    rows = rows.normalised()
     found = Score(evaluate_rows(task, rows), size | quality, {})
     if segments:
         numbers = np.concatenate(row_segments)
@@ -70,11 +71,11 @@ def _quality(
     right about depends on the mean of all targets, so they are counted only now."""
     unit = unit_of(rows.labels)
     total, cases = rows.totals(lambda batch: batch.labels / unit, lambda batch: 1)
-    both, hits = np.zeros((model.n_rules,) * 2), np.zeros(model.n_rules, np.int64)
+    both, hits = np.zeros((model.n_rules,) * 2), np.zeros(model.n_rules)
     for batch, bits in parts:
         holds = np.unpackbits(bits, axis=1, count=len(batch.labels)).view(bool)
         found = count_holding(model, holds, batch.labels, batch.counts, total / cases * unit)
         both += overlaps(holds, batch.counts)
-        hits += np.array(found["rule_hits"], np.int64)
+        hits += found["rule_hits"]
     counts = {"rows": cases, "rule_rows": both.diagonal().tolist(), "rule_hits": hits.tolist()}
     return mean_quality(model, counts, both)

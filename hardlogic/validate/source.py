@@ -1,20 +1,24 @@
 """A table of any size, read in parts for some models."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from .._errors import InputError, excerpt, listing, note
 from .._model import Model
-from ..learn.data.examples import read_counts
 from ..learn.data.groups import Groups
 from ..model.circuit import Values
 from ..model.metrics import expected_by
-from ..model.plain import outcome
+from ..model.plain import count_new_gaps, outcome
+from ..model.roles import fitted_roles, resolve_roles
+from ..table.amounts import read_counts, read_weights
 from ..table.cells import Table, Words, respelled
+from ..table.cells.values import folded
 from ..table.columns import MISSING, UNSEEN
+from ..table.columns.doubts import note_new_gaps
 from ..table.labels import has_label, match_labels, target_numbers
 from ..table.layout import Expected
 from .batch import Batch
@@ -26,12 +30,25 @@ _PART_CELLS = 2**22
 
 @dataclass(frozen=True)
 class Roles:
-    """The names of the columns that say something about the rows."""
+    """The names of the columns that say something about the rows.
+
+    For the last three, None is the column of the fit until they are resolved, and False is none.
+    """
 
     target: str | None = None
     by: str | None = None
-    group: str | None = None
-    counts: str | None = None
+    group: str | Literal[False] | None = None
+    counts: str | Literal[False] | None = None
+    weights: str | Literal[False] | None = None
+
+    def resolved(self, models: Sequence[Model], table: Table) -> "Roles":
+        given = {"weights": self.weights, "counts": self.counts, "group": self.group}
+        names = {folded(name) for name in table.names}
+        if self.group is None and self.target is None and folded(models[0].target) not in names:
+            given["group"] = False  # groups bear only on figures that need labels
+        found = resolve_roles(models, table, given)
+        columns: dict[str, Any] = {role: name or False for role, name in found.items()}
+        return replace(self, **columns)
 
 
 class Part(NamedTuple):
@@ -43,6 +60,7 @@ class Part(NamedTuple):
         start: The chunk's position in the whole table.
         values: The typed columns, for each model.
         labels: As `read_labelled` gives them, but MISSING or NaN where there is none.
+        weights: None if the rows have none.
     """
 
     table: Table
@@ -52,11 +70,19 @@ class Part(NamedTuple):
     labels: np.ndarray
     counts: np.ndarray
     groups: np.ndarray
+    weights: np.ndarray | None
+
+    @property
+    def amounts(self) -> np.ndarray:
+        """Each row's cases times its weight."""
+        return self.counts if self.weights is None else self.counts * self.weights
 
 
 def expected_by_all(models: Sequence[Model], roles: Roles) -> Expected:
     first, *others = (expected_by(model, roles.target) for model in models)
-    categories = dict(first.categories) | ({roles.counts: ()} if roles.counts else {})
+    fitted = fitted_roles(*models)
+    amounts = (roles.counts or fitted.get("counts"), roles.weights or fitted.get("weights"))
+    categories = dict(first.categories) | {name: () for name in amounts if isinstance(name, str)}
     for other in others:
         first = first._replace(names=list(dict.fromkeys([*first.names, *other.names])))
         categories = {**other.categories, **categories}
@@ -80,7 +106,8 @@ class Source:
         self, models: Sequence[Model], chunks: Iterable[Table], roles: Roles, labelled_only: bool
     ) -> None:
         self._models, self._chunks, self._roles = models, chunks, roles
-        self._labelled_only, self._groups = labelled_only, Groups(roles.group)
+        self._labelled_only, self._groups = labelled_only, Groups(None)
+        self._new_gaps = [Counter[str]() for _ in models]
         self.target = roles.target or models[0].target
         self.new_categories = [NewCategories() for _ in models]
         self.name, self.has_target = "the table", False
@@ -91,7 +118,10 @@ class Source:
         names, wanted = None, expected_by_all(self._models, self._roles).all
         size = 1 + _PART_CELLS // (16 + sum(m.n_rules + len(m.base) for m in self._models))
         for table in self._chunks:
-            names = names or respelled(table, wanted).names
+            if names is None:
+                names = respelled(table, wanted).names
+                self._roles = self._roles.resolved(self._models, replace(table, names=names))
+                self._groups = Groups(self._roles.group or None)
             whole = self._read(replace(table, names=names), read_labels)
             for start in range(0, max(1, len(whole.rows)), size):
                 yield _sliced(whole, slice(start, start + size))
@@ -103,11 +133,12 @@ class Source:
                 f"{self.name} has no values in the target column {excerpt(self.target)}"
             )
         if not self.cases:
-            raise InputError("every count is zero, which leaves no rows")
+            raise InputError("every weight or count is zero, which leaves no rows")
 
     def batch(self, part: Part, outputs: np.ndarray) -> Batch:
-        groups = None if self._roles.group is None else part.groups
-        return Batch(part.labels, part.counts, groups, outputs)
+        groups = part.groups if self._roles.group else None
+        cases = None if part.weights is None else part.counts
+        return Batch(part.labels, part.amounts, groups, outputs, cases)
 
     def _read(self, table: Table, read_labels: bool) -> Part:
         self.name = table.source
@@ -119,19 +150,25 @@ class Source:
         # The cells of rows that are left out need not be valid.
         rows = np.flatnonzero(labelled) if self._labelled_only else np.arange(table.n_rows)
         counts = np.ones(len(rows), np.int64)
-        if self._roles.counts is not None and len(rows):
+        if self._roles.counts and len(rows):
             counts = read_counts(_taken(table, rows), self._roles.counts)
             rows, counts = rows[counts > 0], counts[counts > 0]
+        weights = None
+        if self._roles.weights:
+            weights = read_weights(_taken(table, rows), self._roles.weights if len(rows) else None)
+            rows, counts, weights = (each[weights > 0] for each in (rows, counts, weights))
         own, labels = _taken(table, rows), labels[rows]
         self.cases += int(counts.sum())
         self.labelled += int(counts[labelled[rows]].sum())
         if self._models[0].classes:
             self._unknown += int(counts[labels == UNSEEN].sum())
         values: list[Values] = []
-        for model, new in zip(self._models, self.new_categories, strict=True):
+        for model, new, gaps in zip(self._models, self.new_categories, self._new_gaps, strict=True):
             values.append({name: c.read(own) for name, c in model.circuit.tested.items()})
             new.add(own, model.circuit.tested, values[-1], counts)
-        return Part(table, rows, self._rows, values, labels, counts, self._groups.numbers(own))
+            gaps.update(count_new_gaps(model, values[-1]))
+        groups = self._groups.numbers(own)
+        return Part(table, rows, self._rows, values, labels, counts, groups, weights)
 
     def _labels(self, table: Table) -> np.ndarray:
         if classes := self._models[0].classes:
@@ -154,6 +191,7 @@ class Source:
             note(f"{self._unknown:,} row(s) count as wrong, since their label is none of {known}")
         for message in dict.fromkeys(m for new in self.new_categories for m in new.notes()):
             note(message)
+        note_new_gaps({name: rows for gaps in self._new_gaps for name, rows in gaps.items()})
         self._groups.finish()
 
 
@@ -163,5 +201,6 @@ def _taken(table: Table, rows: np.ndarray) -> Table:
 
 def _sliced(part: Part, rows: slice) -> Part:
     values: list[Values] = [{name: own[name][rows] for name in own} for own in part.values]
-    arrays = (array[rows] for array in (part.labels, part.counts, part.groups))
-    return Part(part.table, part.rows[rows], part.start, values, *arrays)
+    labels, counts, groups = (array[rows] for array in (part.labels, part.counts, part.groups))
+    weights = None if part.weights is None else part.weights[rows]
+    return Part(part.table, part.rows[rows], part.start, values, labels, counts, groups, weights)

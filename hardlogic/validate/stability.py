@@ -63,7 +63,11 @@ def _again(
     points = np.reshape(refitted.rule_points, (-1, len(model.base))) * model.scale / refitted.scale
     before, after = (outcome(each, sample.values, sample.n_rows)[0] for each in (model, other))
     moved = abs(before - after) / data.spread if model.is_regression else before != after
-    return likeness.max(axis=1, initial=0) >= TWIN, points, np.average(moved, weights=sample.cases)
+    return (
+        likeness.max(axis=1, initial=0) >= TWIN,
+        points,
+        np.average(moved, weights=sample.represented),
+    )
 
 
 def _with_every_class(data: Dataset, seed: int) -> Dataset:
@@ -76,7 +80,7 @@ def _with_every_class(data: Dataset, seed: int) -> Dataset:
 
 def _standardised(model: Model, data: Dataset) -> np.ndarray:
     """Each rule's truth, so that the product of two is their correlation."""
-    shares = data.cases / data.n_cases
+    shares = data.represented / data.n_cases
     truth = printed_rules(model).truth(data.values, data.n_rows).astype(float)
     centred = (truth - (truth @ shares)[:, None]) * np.sqrt(shares)
     return centred / (np.linalg.norm(centred, axis=1, keepdims=True) + 1e-12)

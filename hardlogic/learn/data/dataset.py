@@ -10,11 +10,14 @@ from ..._errors import InputError, excerpt, listing
 from ..._knowledge import Knowledge
 from ...model.circuit import Values
 from ...model.metrics import root_mean_square
+from ...table.amounts import weighed
 from ...table.columns import Column
 from ...table.labels import Label, check_classes, find_class, note_odd_classes
 from ..losses import Logistic, Loss, Softmax, SquaredError
-from .dependence import are_copies, design_effect
+from .copies import are_copies, mix, without_copies
+from .dependence import design_effect
 from .examples import Examples
+from .identifiers import grouped_by_identifier
 from .stored import Stored
 from .typed_columns import ColumnTypes, ordered_names, type_columns
 
@@ -41,7 +44,9 @@ class Dataset:
         evidence: What a case counts for, since those of one group say much the same.
         weight_unit: What a weight of 1 counts for, since unequal weights lose evidence too.
         loss_type: A user's own loss for a regression.
-        role_columns: For "weights", "counts", "group" and "time", the column that held them.
+        roles: How the weights, counts, groups and times were given. See `model.roles`.
+        class_weights: The factor in `case_weights` that each class has as a mere preference.
+        may_be_copies: Whether equal rows may yet turn out to be copies of one case.
     """
 
     target: str
@@ -62,7 +67,9 @@ class Dataset:
     evidence: float = 1.0
     weight_unit: float = 1.0
     loss_type: type[Loss] | None = None
-    role_columns: Mapping[str, str] = field(default_factory=dict)
+    roles: Mapping[str, str | bool] = field(default_factory=dict)
+    class_weights: tuple[float, ...] = ()
+    may_be_copies: bool = False
 
     @classmethod
     def of(
@@ -73,23 +80,37 @@ class Dataset:
         positive: Label | None = None,
         types: ColumnTypes | None = None,
         knowledge: Knowledge | None = None,
+        class_weights: tuple[float, ...] = (),
     ) -> "Dataset":
         """Type and read the columns. `given.y` holds positions in `classes`, if there are any."""
-        table, target, labels, weights, counts, groups, times, origins, role_columns = given
+        ordered = ordered_names(knowledge)
+        given, types = grouped_by_identifier(given, {} if types is None else types, ordered)
+        table, target, labels, weights, counts, groups, times, origins, roles = given
         if classes:
             check_classes(target, classes, int(counts.sum()))
             note_odd_classes(target, classes)
         positive = _positive(classes, np.average(labels, weights=counts), positive)
-        ordered = ordered_names(knowledge)
-        columns, values = type_columns(table, counts, {} if types is None else types, ordered)
+        columns, values = type_columns(table, counts, types, ordered)
         if not values:
             raise InputError(
                 f"{table.source} has no usable column to predict {excerpt(target)} from"
             )
-        relative = weights if np.ptp(weights) else None
-        data = cls(target, classes, positive, labels, columns, values, counts, relative)
+        data = cls(target, classes, positive, labels, columns, values, counts)
         origins = np.arange(len(labels)) if origins is None else origins
-        return replace(data, groups=groups, times=times, origins=origins, role_columns=role_columns)
+        data = replace(data, groups=groups, times=times, origins=origins)
+        are_cases = roles.get("counts") or roles.get("group") is False
+        return replace(data, may_be_copies=not are_cases).with_roles(roles, weights, class_weights)
+
+    def with_roles(
+        self, roles: Mapping[str, str | bool], weights: np.ndarray, class_weights: tuple[float, ...]
+    ) -> "Dataset":
+        """Values that say nothing, such as equal weights, are no role for later tables to fill."""
+        idle = {"weights": not np.ptp(weights), "counts": self.n_cases == self.n_rows}
+        kept = {k: v for k, v in roles.items() if isinstance(v, str) or (v and not idle.get(k))}
+        if class_weights:
+            weights = weights * np.array(class_weights)[self.labels]
+        relative = weights if np.ptp(weights) else None
+        return replace(self, roles=kept, case_weights=relative, class_weights=class_weights)
 
     @property
     def n_rows(self) -> int:
@@ -107,6 +128,21 @@ class Dataset:
     def weight_per_case(self) -> np.ndarray | None:
         """None if it is 1 in every row."""
         return None if self.case_weights is None else self.weight_unit * self.case_weights
+
+    @property
+    def sample_weights(self) -> np.ndarray | None:
+        """Each case's weight in a figure, in which `class_weights` have no part."""
+        if "weights" not in self.roles:
+            return None
+        weights = np.ones(self.n_rows) if self.case_weights is None else self.case_weights
+        return (
+            weights / np.array(self.class_weights)[self.labels] if self.class_weights else weights
+        )
+
+    @property
+    def represented(self) -> np.ndarray:
+        """The cases that each row is worth by `sample_weights`. They add up to `n_cases`."""
+        return weighed(self.cases, self.sample_weights)
 
     @cached_property
     def weights(self) -> np.ndarray:
@@ -160,15 +196,18 @@ class Dataset:
 
     def merge_duplicates(self) -> "Dataset":
         """Each distinct row once, in the order of its hash. What is learned from the result cannot
-        depend on the order of the rows, or on whether they came repeated or with counts."""
+        depend on the order of the rows. Equal rows become counts, unless they are copies."""
         hashes = np.zeros(self.n_rows, np.uint64)
         extras = [x for x in (self.case_weights, self.groups, self.times) if x is not None]
         for part in (self.labels, *extras):
-            hashes = _mix(hashes, part)
+            hashes = mix(hashes, part)
         for part in self.values.values():
-            hashes = _mix(hashes, part)
+            hashes = mix(hashes, part)
         _, rows, copies = np.unique(hashes, return_index=True, return_inverse=True)
-        data = self.take(rows, np.bincount(copies, self.cases).astype(np.int64)).normalise()
+        data = self.take(rows, np.bincount(copies, self.cases).astype(np.int64))
+        if data.may_be_copies and data.groups is None:
+            data = replace(data, counts=without_copies(data.cases, data.labels, data.values))
+        data = replace(data, may_be_copies=False).normalise()
         if data.groups is None:
             copied = are_copies(data.cases, data.values.values())
             return replace(data, copies=np.arange(data.n_rows) if copied else None)
@@ -252,14 +291,6 @@ class Dataset:
     def with_counts(self, counts: np.ndarray) -> "Dataset":
         rows = np.flatnonzero(counts)
         return self.take(rows, counts[rows])
-
-
-def _mix(hashes: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """The finaliser of SplitMix64. Both zeros hash alike, and so does every NaN."""
-    hashes = hashes ^ np.where(np.isnan(values), np.nan, values + 0.0).astype(float).view(np.uint64)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        hashes = (hashes ^ (hashes >> np.uint64(shift))) * np.uint64(factor)
-    return hashes ^ (hashes >> np.uint64(31))
 
 
 def _positive(classes: tuple[Label, ...], second_share: float, named: Label | None) -> Label | None:

@@ -75,21 +75,6 @@ def design_effect(
     return float(1 + mates * max(map(correlation, labels)) * of_columns)
 
 
-def are_copies(cases: np.ndarray, columns: Iterable[np.ndarray]) -> bool:
-    """Whether equal rows are far commoner than these columns would make them by chance.
-
-    In a table of a few coarse columns, equal rows are different cases, which new rows repeat too.
-    """
-    if np.sum(cases[cases > 1]) < 0.1 * cases.sum():
-        return False
-    chance = float(cases.sum())
-    for values in columns:
-        shares = np.bincount(np.unique(values, return_inverse=True)[1], cases) / cases.sum()
-        chance *= shares @ shares
-    # The commonest rows of a sparse table repeat far more than that too, but few of the others.
-    return bool(chance < 0.01 and np.mean(cases > 1) > 0.1)
-
-
 def _column(table: Table, given: Any, what: str) -> tuple[Table, str]:
     if isinstance(given, str):
         return table, given

@@ -15,14 +15,14 @@ _CODE = re.compile(
     r"(.* )?(code|(zip|post|postal|area|bar|pin)code|zip|postal|plz|fips|naics|sic|mcc|icd|sku)"
     r"( \d+)?|.* cd"
 )
-_OWNER = (
+OWNER = (
     "(loan|account|acct|customer|cust|client|invoice|policy|member|employee|emp|patient|ticket|"
     "serial|phone|card|contract|application|claim|transaction|record|user|reference|ref|student)"
 )
 _NUMBER = "(nr|no|num|nbr|number|#)"
-_IDENTIFIER = re.compile(
-    rf"(.* )?(id|uid|identifier|ssn|phone|{_OWNER} ?(id|key|{_NUMBER}))( {_NUMBER})?|"
-    rf"id .*|{_OWNER} {_NUMBER} (?!of\b).*"
+IDENTIFIER = re.compile(
+    rf"(.* )?(id|uid|identifier|ssn|phone|{OWNER} ?(id|key|{_NUMBER}))( {_NUMBER})?|"
+    rf"id .*|{OWNER} {_NUMBER} (?!of\b).*"
 )
 # A floor number or a price index is no identifier, so the values must look like one too.
 _PERHAPS_IDENTIFIER = re.compile(rf"(.* )?({_NUMBER}|id|key|index|idx|row)|unnamed 0")
@@ -38,15 +38,19 @@ class Codes(NamedTuple):
     role: Literal["identifier", "code"]
 
 
-def _has_code_name(name: str) -> bool:
+def names_amount(words: str) -> bool:
+    return bool(_AMOUNT.search(words))
+
+
+def has_code_name(name: str) -> bool:
     words = " ".join(name_words(name))
-    return bool(_CODE.fullmatch(words)) and not _AMOUNT.search(words)
+    return bool(_CODE.fullmatch(words)) and not names_amount(words)
 
 
 def are_mixed_codes(name: str, words: list[str], others: list[str]) -> bool:
     """Whether numbers are codes like the `others` among them, as 250.1 is beside V10."""
     alike = all(map(str.isdigit, set(words) - set(others))) or re.search(r"\d", "".join(others))
-    return any(map(_is_padded, words)) or (_has_code_name(name) and bool(alike))
+    return any(map(_is_padded, words)) or (has_code_name(name) and bool(alike))
 
 
 def as_codes(name: str, cells: Cells, numbers: np.ndarray) -> Codes | None:
@@ -57,7 +61,7 @@ def as_codes(name: str, cells: Cells, numbers: np.ndarray) -> Codes | None:
     # Many negative values are amounts, whatever their name. A few may be codes for "none".
     named = _count_distinct(numbers[numbers < 0][:1000]) <= 3
     # With two values, a rule on the number says as much as one on the category.
-    if named and _has_code_name(name) and _count_distinct(numbers) > 2:
+    if named and has_code_name(name) and _count_distinct(numbers) > 2:
         return Codes("its name is that of a code", "code")
     if are_long_integers(cells, numbers) and _need_all_digits(cells, numbers):
         return Codes("its integers have more digits than a number can keep", "code")
@@ -95,7 +99,7 @@ def _count_distinct(numbers: np.ndarray) -> int:
 
 def _is_identifier(words: str, numbers: np.ndarray) -> bool:
     """Distinct whole numbers are not enough, since years and amounts are that too."""
-    sure = _IDENTIFIER.fullmatch(words) and not _AMOUNT.search(words)
+    sure = IDENTIFIER.fullmatch(words) and not names_amount(words)
     perhaps = _PERHAPS_IDENTIFIER.fullmatch(words)
     if not (sure or perhaps) or (rows := int(np.sum(~np.isnan(numbers)))) <= _FEW:
         return False

@@ -40,6 +40,14 @@ def note_doubts(
         note(f"{empty.sum():,} row(s) have no values at all, the first at {place}")
 
 
+def note_new_gaps(rows_by_column: Mapping[str, int]) -> None:
+    for name, rows in () if QUIET.get() else rows_by_column.items():
+        note(
+            f"column {excerpt(name)} has no value in {rows:,} row(s), but had one in every "
+            "training row. The model has not learned what a gap there means"
+        )
+
+
 def _note_unseen(table: Table, column: Column, rows: np.ndarray) -> None:
     if not rows.any():
         return

@@ -21,6 +21,7 @@ from .column import Column
 from .date_columns import dated_style, iso_style, note_serial_days
 from .given_types import category_column, given_column, ordered_column, plain_numbers
 from .guesses import left_out, note_guess, type_option
+from .identifiers import LEAST_ROWS_PER_VALUE
 from .reading import how_to_correct
 from .styles import style_of
 
@@ -30,8 +31,6 @@ _MOST_MISSING_WORDS = 5
 _MOST_BANDS = 200
 # Among few numbers, a word in at most this share of the rows is a slip, not a category.
 _RARE = 0.05
-# An identifier with fewer rows than this for each value could only help to memorise them.
-_LEAST_ROWS_PER_GROUP = 10
 _BOOLEAN_SETS = ({"true"}, {"false"}, {"true", "false"})
 
 
@@ -49,11 +48,6 @@ def infer_column(
     if table.unused and name in table.unused:
         return left_out(name, table.unused[name])
     cells = table.cells(name)
-    if name == table.weights and len(as_words(cells).counts()) > 1:
-        raise InputError(
-            f"the rows of {table.source} have weights; give --weights {name} to use them, or "
-            f'--ignore {name} (in Python, sample_weight="{name}", or column_types)'
-        )
     numbers = plain_numbers(table, cells) if isinstance(cells, Words) else cells
     if numbers is not None:
         return _number_or_code(table, Column(name, "number"), cells, numbers, ordered)
@@ -189,7 +183,7 @@ def _number_or_code(
     counts = filled_counts(as_words(cells))
     if len(counts) == 1 and counts.total() == table.n_rows:
         return left_out(name, "it has the same value in every row")
-    sparse = len(counts) > max(_FEW, counts.total() / _LEAST_ROWS_PER_GROUP)
+    sparse = len(counts) > max(_FEW, counts.total() / LEAST_ROWS_PER_VALUE)
     if _are_mostly_unique(table, counts) or (codes.role == "identifier" and sparse):
         return left_out(name, f"{codes.reason}, and few rows share a value", "number")
     note_guess(name, f"is read as categories, since {codes.reason}", "number")

@@ -154,7 +154,7 @@ def test_counts_give_the_file_of_the_repeated_rows(run):
     repeated = Path("new.json").read_bytes()
     notes = run(*FIT, "--counts", "n", table=cells.assign(n=counts).to_csv(index=False))[2]
     assert "8 rows that stand for 40,000 cases" in notes
-    assert Path("new.json").read_bytes() == repeated
+    assert Path("new.json").read_bytes().replace(b'{"counts": "n"}', b"{}") == repeated
     assert load("new.json").n_rules > 1
 
 

@@ -36,6 +36,7 @@ def test_eight_rows_with_counts_give_the_model_of_their_40_000_cases(estimator):
     repeated = estimator.fit(ROWS, "ill").model_
     assert counted.n_rules >= 2
     assert counted.metadata["rows"] == 40_000
+    assert (counted.metadata.pop("roles"), repeated.metadata.pop("roles")) == ({"counts": "n"}, {})
     assert (str(counted), counted.metadata) == (str(repeated), repeated.metadata)
 
 

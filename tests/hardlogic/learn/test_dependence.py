@@ -39,7 +39,7 @@ def quick(**options):
 
 
 def merged(table, **roles):
-    roles = {"groups": None, "times": None} | roles
+    roles = {"groups": False, "times": None} | roles
     given = check_examples(table, "y", None, None, "test", False, **roles)
     return quick()._dataset(given).merge_duplicates()
 
@@ -118,7 +118,7 @@ def test_groups_follow_metadata_routing():
         ({"folds": 1}, "at least 2"),
     ],
 )
-@allow_notes("away by itself", "holds dates")
+@allow_notes("away by itself", "holds dates", "belong together")
 def test_what_cannot_be_validated_is_named(roles, message):
     with pytest.raises(InputError, match=message):
         hardlogic.cross_validate(quick(), PANEL, "y", **roles)

@@ -96,7 +96,7 @@ def test_without_compaction_the_model_is_the_network(positive, whole):
         pytest.param({"max_rules": None}, marks=pytest.mark.slow),
     ],
 )
-@allow_notes("have no values at all", "that training did not see")
+@allow_notes("have no values at all", "that training did not see", "in every training row")
 def test_a_fitted_model_agrees_with_its_parsed_text(options):
     model = RNSClassifier(config=SMALL, **options).fit(FRAME, RISK).model_
     parsed = Model.from_text(str(model))

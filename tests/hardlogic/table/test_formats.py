@@ -110,9 +110,7 @@ def test_arff_as_weka_writes_it(path):
         "weight": ["1", "5", "0.5", "2"],
     }
     assert list(table.lines) == [9, 10, 12, 13]
-    with pytest.raises(InputError, match="--weights weight"):
-        infer_column(table, "weight")
-    assert infer_column(table, "weight", "ignored").kind == "ignored"
+    assert table.weights == "weight"
 
 
 @pytest.mark.parametrize(

@@ -214,7 +214,7 @@ def test_a_given_type_or_trend_leaves_a_date_whole():
     assert not parts_offered(stamps, "date of birth")
 
 
-@allow_notes("have no values at all")
+@allow_notes("have no values at all", "in every training row")
 def test_rules_on_the_hour_and_the_weekday_hold_for_later_dates():
     def rows(start):
         stamps = pd.date_range(start, periods=600, freq="157min", tz="America/New_York")

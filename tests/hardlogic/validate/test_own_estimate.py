@@ -103,7 +103,7 @@ def test_the_metadata_says_how_the_model_was_made_even_after_a_refit():
     wanted |= {"keep": ["a > 0"], "cuts": {"b": [1.5]}, "increasing": ["a"]}
     assert model.metadata["options"].items() >= wanted.items()
     assert model.metadata["groups"] == 100
-    later = model.refit(SMALL[:150]).calibrate(SMALL[:120]).metadata
+    later = model.refit(table[:150]).calibrate(table[:120]).metadata
     assert later["options"] == model.metadata["options"]
     assert (later["refitted"], later["rows_for_rules"], later["rows"]) == ("scale", 200, 120)
     assert "estimate" not in later

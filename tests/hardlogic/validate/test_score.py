@@ -110,7 +110,7 @@ def test_few_groups_one_class_and_small_segments_are_explained(run, people):
         (["--by", "jbo"], "age,job,y\n1,a,no\n", 'no column "jbo"'),
         (["--group", "id"], "age,job,y\n1,a,no\n", 'no column "id"'),
         (["--counts", "age"], "age,job,y\n1.5,a,no\n", "whole number"),
-        (["--counts", "age"], "age,job,y\n0,a,no\n", "every count is zero"),
+        (["--counts", "age"], "age,job,y\n0,a,no\n", "every weight or count is zero"),
         (["--by", "age"], "age,job,y\n" + "".join(f"{n},a,no\n" for n in range(1001)), "too many"),
         ([], "age,job,y\n", "no rows"),
         ([], "age,job,y\n1,a,\n", "no values in the target"),
