@@ -16,6 +16,7 @@ from ._errors import InputError
 from ._model import Model
 from .model.circuit import LARGEST_INTEGER, Circuit
 from .model.lowering import lower_onto
+from .model.privacy import without_untested_values
 from .nets.dbnet import lower_dbnet
 from .nets.inputs import count_inputs, fields_of, gate_inputs
 from .nets.lowered import Lowered
@@ -110,7 +111,7 @@ def to_model(
     labels = _labels(classes, lowered)
     points, scale = _points(lowered.head, circuit.unit, scale)
     base, *rule_points = map(tuple, points.tolist())
-    return Model(
+    model = Model(
         target=target,
         classes=labels,
         positive=labels[1] if len(labels) == 2 else None,
@@ -119,7 +120,8 @@ def to_model(
         base=base,
         offsets=(0,) * len(base),
         scale=scale,
-    ).simplify()
+    )
+    return without_untested_values(model.simplify())
 
 
 def _lower(net: Any, variables: Any, shape: tuple[int, ...]) -> Lowered:

@@ -4,8 +4,10 @@ import math
 import os
 import re
 import shutil
+import signal
 import stat
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -14,6 +16,8 @@ from typing import BinaryIO
 from ._errors import InputError
 
 PathLike = str | os.PathLike[str]
+
+_FATAL = ("SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGALRM", "SIGXCPU")
 
 
 def read_bytes(path: PathLike) -> bytes:
@@ -118,13 +122,40 @@ def _mode(path: PathLike) -> int | None:
 
 @contextmanager
 def _replacing(target: Path) -> Iterator[BinaryIO]:
+    # It has no name while the work goes on, so that nothing is left however the process ends.
+    with tempfile.TemporaryFile(dir=target.parent) as file:
+        yield file
+        file.seek(0)
+        with _deferring_signals():
+            _replace(target, file)
+
+
+def _replace(target: Path, content: BinaryIO) -> None:
     # In a folder, since a temporary file of its own would get other permissions than a new one.
     with tempfile.TemporaryDirectory(prefix=".hardlogic-", dir=target.parent) as folder:
         temporary = Path(folder, "new")
         with temporary.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, temporary)
-            yield file
+            shutil.copyfileobj(content, file)
             file.flush()
             os.fsync(file.fileno())
         os.replace(temporary, target)
+
+
+@contextmanager
+def _deferring_signals() -> Iterator[None]:
+    """Those that would end the process at once do so afterwards. Only the main thread can ask."""
+    is_main = threading.current_thread() is threading.main_thread()
+    known = [getattr(signal, name) for name in _FATAL if is_main and hasattr(signal, name)]
+    fatal = [number for number in known if signal.getsignal(number) == signal.SIG_DFL]
+    caught: list[int] = []
+    for number in fatal:
+        signal.signal(number, lambda number, _: caught.append(number))
+    try:
+        yield
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
+        if caught:
+            signal.raise_signal(caught[0])

@@ -19,6 +19,7 @@ from .._model import public
 from ..learn.data.dataset import Dataset
 from ..learn.data.examples import Examples
 from ..learn.data.knowledge import monotonic_constraints
+from ..learn.data.masking import masked, masked_like
 from ..learn.data.reservoir import Reservoir
 from ..learn.data.typed_columns import ColumnTypes
 from ..learn.options import Options
@@ -212,7 +213,8 @@ class Estimator(BaseEstimator, ABC):
     def _partial_fit(self, X: Any, y: Any, sample_weight: Any, classes: Any) -> Self:
         first = not hasattr(self, "_reservoir")
         table = X if first else self._table(X)
-        given = check_examples(table, y, sample_weight, None, type(self).__name__, self._regresses)
+        name, types = type(self).__name__, self.column_types
+        given = check_examples(table, y, sample_weight, None, name, self._regresses, types=types)
         earlier = getattr(self, "model_", None)
         if first:
             if earlier is not None:
@@ -221,14 +223,17 @@ class Estimator(BaseEstimator, ABC):
             reservoir, self._learned_at = Reservoir(np.random.default_rng(self._seed())), 0
         else:
             reservoir = self._reservoir
-            given = given._replace(table=given.table.only(self.model_.circuit.input_names))
+            part = given.table.only(self.model_.circuit.input_names)
+            given = given._replace(table=masked_like(part, reservoir.sample()[0], types))
         # A copy, so that rows which turn out to be unusable are not kept.
         reservoir = copy(reservoir)
         reservoir.add(given.table, given.y, given.weights)
         table, (labels, weights) = reservoir.sample()
-        data = self._dataset(
-            Examples(table, given.target, labels, weights, np.ones(len(labels), int)), classes
+        roles = {"weights": True} | dict(given.roles)  # equal weights are then no role
+        rows = Examples(
+            table, given.target, labels, weights, np.ones(len(labels), int), roles=roles
         )
+        data = self._dataset(rows, classes)
         trends = monotonic_constraints(data, self._options().knowledge)
         if trends and earlier is not None and getattr(self, "positive", None) is None:
             # A trend concerns the positive class, which must not follow the rarer one about.
@@ -246,6 +251,8 @@ class Estimator(BaseEstimator, ABC):
             model = refit_points(self.model_, data, self.model_.metadata.get("ridge"))
             model = tune_decision(model, data.normalise(), self._options().tune)
             self.model_ = public(replace(model, metadata=self.model_.metadata | model.metadata))
+        tested = {column.input_name for column in self.model_.circuit.tested.values()}
+        reservoir.rewrite(masked(table, data, types, tested))
         self._reservoir: Reservoir = reservoir
         return self
 
@@ -297,7 +304,8 @@ class Classifier(ClassifierMixin, Estimator):
 
         The estimator keeps a uniform sample of up to 200,000 of the rows so far. Each call fits the
         points to it, and the rules are learned anew whenever the number of rows has doubled. With a
-        shape or an operating point, they are learned anew on each call.
+        shape or an operating point, they are learned anew on each call. A column that is left out
+        stays out, and its values are not kept.
 
         Args:
             X: The next rows, as for `fit`.

@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 from .._errors import InputError
 from ..model.circuit import Circuit
 from ..model.plain import PlainModel
+from ..model.privacy import without_untested_values
 from ..model.shapes import check_classes_suit
 from .constraints import Constraints
 from .data.dataset import Dataset
@@ -151,6 +152,7 @@ def _decide(data: Dataset, draft: _Draft, reserved: Dataset) -> PlainModel:
     constraints, options = draft.problem.constraints, draft.problem.options
     model = with_decision(draft.model, data, reserved, options, constraints.n_kept)
     model = with_trends(model, model.trends | dict(constraints.monotonic))
+    model = without_untested_values(model)
     details: dict[str, Any] = dict(draft.networks[0].details) if draft.networks else {}
     if draft.path:
         objective = draft.path.objective

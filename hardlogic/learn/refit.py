@@ -10,7 +10,11 @@ from threadpoolctl import threadpool_limits
 from .._errors import InputError, excerpt, listing, note
 from ..model.metrics import read_in_rows, read_labelled
 from ..model.plain import PlainModel, outcome
+from ..model.privacy import without_untested_values
 from ..model.trends import movements
+from ..table.cells import Table, as_words
+from ..table.columns import UNSEEN
+from ..table.columns.doubts import note_unseen
 from .data.dataset import Dataset
 from .data.dependence import read_groups
 from .data.outliers import note_strays, without_strays
@@ -31,6 +35,7 @@ def refit(model: PlainModel, data: Any, labels: Any, given: Mapping[str, Any]) -
             f"the points were fitted with the loss {excerpt(loss)}, which a model does not hold; "
             "fit an estimator with that loss and knowledge=Knowledge(keep=[model])"
         )
+    model, data = _with_categories_of(without_untested_values(model), data, labels)
     rows = _read_rows(model, data, labels, given, _class_weights(model))
     note_strays(rows)
     fitted = refit_points(model, rows, rounding=replace_points_on_scale)
@@ -45,9 +50,23 @@ def refit(model: PlainModel, data: Any, labels: Any, given: Mapping[str, Any]) -
 def calibrate(model: PlainModel, data: Any, labels: Any, given: Mapping[str, Any]) -> PlainModel:
     if model.positive is None:
         raise InputError("only a model of two classes can be calibrated with its points kept")
+    model = without_untested_values(model)
     rows = _read_rows(model, data, labels, given).normalise()
     fitted = calibrated(model, rows)
     return replace(fitted, metadata=describe_refit(model, "scale") | count_rows(fitted, rows))
+
+
+def _with_categories_of(model: PlainModel, data: Any, labels: Any) -> tuple[PlainModel, Table]:
+    """These are training rows now, so their categories are known. No rule names the new ones."""
+    table = model.circuit.table(data, labels if isinstance(labels, str) else model.target)
+    columns = {column.name: column for column in model.circuit.columns}
+    for name, column in model.circuit.tested.items():
+        if column.kind == "category":
+            text, unseen = as_words(table.cells(name)), column.read(table) == UNSEEN
+            note_unseen(table, column, unseen)
+            words = sorted({str(text.words[at]) for at in np.unique(text.codes[unseen]).tolist()})
+            columns[name] = replace(column, categories=(*column.categories, *words))
+    return replace(model, circuit=replace(model.circuit, columns=tuple(columns.values()))), table
 
 
 def _read_rows(

@@ -61,7 +61,7 @@ def check_columns(
             raise InputError("a column's name must be text")
         if name not in columns:
             raise InputError(f"there is no column {excerpt(name)}; {suggestion(name, columns)}")
-        if columns[name].kind not in ("number", "boolean"):
+        if columns[name].kind not in ("number", "boolean") and not columns[name].is_unlisted:
             raise InputError(f"column {excerpt(name)} has no order, so it can have no trend")
     if both := [name for name in increasing if name in decreasing]:
         raise InputError(f"{listing(both)} cannot be both increasing and decreasing")

@@ -13,7 +13,7 @@ from .._plain import plain
 from ..table.cells import Table, respelled
 from ..table.columns import Column
 from ..table.columns.doubts import note_doubts
-from ..table.conditions import GRID, Condition, Ramp, checked, count_literals
+from ..table.conditions import GRID, Condition, OneOf, Ramp, checked, count_literals
 from ..table.frames import as_table
 from ..table.layout import Expected
 from .evaluation import Evaluator, Values
@@ -216,6 +216,7 @@ class Builder:
             if column.name in self.columns:
                 raise InputError(f"column {excerpt(column.name)} is declared twice")
             self.columns[column.name] = column
+        self._unlisted = {name for name, column in self.columns.items() if column.is_unlisted}
         self.nodes: list[Node] = []
         self._numbers: dict[Node, int] = {}
         self._graded: set[int] = set()
@@ -236,7 +237,13 @@ class Builder:
         return self.columns[name]
 
     def condition(self, condition: Condition) -> int:
-        return self._intern(checked(condition, self.column(condition.column)))
+        """A column that listed no categories takes in those that its conditions name."""
+        column = self.column(condition.column)
+        if column.name in self._unlisted and isinstance(condition, OneOf):
+            named = {value for value in plain(condition.values) if isinstance(value, str)}
+            column = replace(column, categories=tuple(sorted(named.union(column.categories))))
+            self.columns[column.name] = column
+        return self._intern(checked(condition, column))
 
     def all_of(self, inputs: Sequence[int]) -> int:
         if len(inputs) == 1:

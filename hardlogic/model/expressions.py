@@ -131,6 +131,11 @@ class _Parser:
         return add(test) * (1 if word in ("=", "in") else -1)
 
     def _bound(self, column: Column) -> Any:
+        if column.is_unlisted:
+            raise ValueError(
+                f"the model lists no levels of {excerpt(column.name)}, so it has no order; declare "
+                'them in its line, as in: ordered {"low", "high"}'
+            )
         plain = column.kind == "number" and not (column.levels or column.is_time)
         return self._cursor.number() if plain else typed_value(column, self._cursor.bound())
 

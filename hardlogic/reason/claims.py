@@ -84,7 +84,7 @@ def _trend(cursor: Cursor, model: PlainModel) -> Trend:
             columns[str(mentioned)] = part_of(mentioned, columns)
         if (name := str(mentioned)) not in columns:
             raise InputError(f"there is no column {excerpt(name)}; {suggestion(name, columns)}")
-        if kind != "ignores" and columns[name].kind == "category":
+        if kind != "ignores" and columns[name].categories:
             raise InputError(f"column {excerpt(name)} is a category, which has no order")
     if model.is_regression:
         return Trend(kind, columns[name], None)

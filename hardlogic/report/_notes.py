@@ -1,5 +1,6 @@
 """The notes that reading and measuring give, as a page shows them."""
 
+import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -8,6 +9,10 @@ from pathlib import Path
 
 from .._errors import DataWarning, excerpt
 from .._literals import literal
+from ..table.layout.totals import KEEP
+
+# How a note on a line that was left out quotes its cells.
+_QUOTED_LINE = re.compile(rf' \(".*\)(?=; {re.escape(KEEP)})', re.DOTALL)
 
 
 @contextmanager
@@ -23,7 +28,9 @@ def noting(said: set[str]) -> Iterator[list[str]]:
 
 
 def for_filing(message: str, path: str, names: Iterable[str | float]) -> str:
-    """Without the table's folder, and with each of these names in full where it was cut short."""
+    """Without the table's folder or its lines, and with each of these names in full where it was
+    cut short."""
+    message = _QUOTED_LINE.sub("", message)
     cut = {name: excerpt(name) for name in names if excerpt(name) != literal(name)}
     alike = Counter(cut.values())
     for name, start in cut.items():

@@ -107,7 +107,8 @@ def in_parallel(
         raise InputError(
             f"the number of jobs must be at least 1, or -1 for all cores, not {n_jobs!r}"
         )
-    return list(Parallel(n_jobs)(delayed(job)(*each) for each in arguments))
+    # Otherwise it would pass large arrays of rows through temporary files.
+    return list(Parallel(n_jobs, max_nbytes=None)(delayed(job)(*each) for each in arguments))
 
 
 def check_count(name: str, count: int) -> None:

@@ -45,6 +45,10 @@ class Reservoir:
         self._parts = [(table, columns)]
         return table, columns[1:]
 
+    def rewrite(self, table: Table) -> None:
+        """Put other cells in place of those that `sample` just gave."""
+        self._parts = [(table, self._parts[0][1])]
+
 
 def _room(table: Table) -> int:
     return min(_MOST_ROWS, _MOST_CELLS // len(table.names))

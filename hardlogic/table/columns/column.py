@@ -127,6 +127,11 @@ class Column:
         return (False, True) if self.kind == "boolean" else self.categories
 
     @property
+    def is_unlisted(self) -> bool:
+        """Whether it holds categories or levels that the model does not list."""
+        return self.kind == "category" and not self.categories
+
+    @property
     def is_date(self) -> bool:
         """Whether its values are days. Those of a part of a date are not."""
         return self._reads_dates and not self.part

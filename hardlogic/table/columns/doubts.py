@@ -22,9 +22,9 @@ def note_doubts(
         if empty.any():
             empty &= np.isnan(values[name]) if column.kind == "number" else values[name] == MISSING
         if column.kind == "category" and values[name].min() == UNSEEN:
-            _note_unseen(table, column, values[name] == UNSEEN)
+            note_unseen(table, column, values[name] == UNSEEN)
         elif column.levels and not column.part and np.isnan(values[name]).any():
-            _note_unseen(table, column, read_positions(column, table) == UNSEEN)
+            note_unseen(table, column, read_positions(column, table) == UNSEEN)
         elif column.part == "time" and np.fmax.reduce(values[name]) == 0:
             note(
                 f"rules test the time of column {excerpt(column.source)}, but it is 00:00 in "
@@ -48,7 +48,7 @@ def note_new_gaps(rows_by_column: Mapping[str, int]) -> None:
         )
 
 
-def _note_unseen(table: Table, column: Column, rows: np.ndarray) -> None:
+def note_unseen(table: Table, column: Column, rows: np.ndarray) -> None:
     if not rows.any():
         return
     text = as_words(table.cells(column.name))

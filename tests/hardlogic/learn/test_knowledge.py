@@ -110,7 +110,7 @@ def test_refit_gives_edited_rules_the_points_of_a_logistic_regression():
         model = replace(edited, offsets=(4,)).refit(frame.assign(y=labels))
     peer = LogisticRegression(C=100).fit(edited.circuit.evaluate(frame), labels)
     assert np.allclose(np.ravel(model.rule_points) / model.scale, peer.coef_[0], atol=0.07)
-    assert (model.circuit, model.offsets) == (edited.circuit, (4,))
+    assert (model.circuit.nodes, model.offsets) == (edited.circuit.nodes, (4,))
     assert rule_lines(model)[2] == "age > 500 +0"
 
 
