@@ -21,6 +21,12 @@ def report_options(option: Option) -> None:
 
 def drift_options(option: Option) -> None:
     _weighed(option)
+    option("--by", metavar="COLUMN", help="also measure each period: a value, or a month of dates")
+    option(
+        "--period",
+        choices=("day", "week", "month", "quarter", "year"),
+        help="the periods into which the dates of --by fall (default: month)",
+    )
     _json(option)
     option(
         "--max-psi",

@@ -9,9 +9,10 @@ import numpy as np
 from .._errors import InputError
 from .._version import __version__
 from ..model.plain import PlainModel
-from ..model.profile import profile, score_profile
+from ..model.profile import score_profile
 from ..model.quality import rule_counts
 from .data.dataset import Dataset
+from .drift_bins import describe_columns
 from .options import SHAPE_OPTIONS, Options
 
 _RECORDED = (
@@ -62,7 +63,7 @@ def count_rows(model: PlainModel, data: Dataset) -> dict[str, Any]:
         counts["weighted"] = rule_counts(model, data.values, data.labels, represented)
     return counts | {
         "roles": dict(data.roles),
-        "profile": profile(model.circuit, data.values, represented),
+        **describe_columns(model.circuit, data),
         "score_profile": score_profile(model, data.values, represented),
     }
 

@@ -2,26 +2,28 @@
 
 import zlib
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from ..table.columns import MISSING, Column
+from ..table.columns import MISSING, UNSEEN, Column
 from ..table.conditions import Compare, Condition, OneOf, Ramp
 from .circuit import Circuit, Values
 from .plain import PlainModel
 
 _BANDS = 10
+# The case of a category or a level that training did not see.
+NEW = "new"
 
 
 def profile(
-    circuit: Circuit, values: Values, counts: np.ndarray | None = None
+    circuit: Circuit, values: Values, counts: np.ndarray, cuts: Mapping[str, Sequence[float]]
 ) -> dict[str, dict[str, float]]:
-    """For each tested column, the rows in each of its cases. It shows no value that the model's
-    text does not."""
+    """For each tested column, the rows in each of its `cases`."""
     tests, result = tests_of(circuit), {}
     for name, column in circuit.tested.items():
-        labels, case = cases(column, tests[name], values[name])
+        labels, case = cases(column, tests[name], values[name], cuts.get(name, ()))
         result[name] = dict(
             zip(labels, _listed(np.bincount(case, counts, len(labels))), strict=True)
         )
@@ -58,11 +60,11 @@ def points_checksum(model: PlainModel) -> int:
     return zlib.crc32(np.array([model.base, *sorted(model.rule_points)], "<i8").tobytes())
 
 
-def band_starts(rows: np.ndarray) -> np.ndarray:
-    """Where each tenth starts, given the rows with each value in order. No tie is split, so there
-    may be fewer than ten."""
-    tenths = _BANDS * (np.cumsum(rows) - rows / 2) // rows.sum()
-    return np.flatnonzero(np.diff(tenths, prepend=-1))
+def band_starts(rows: np.ndarray, count: int = _BANDS) -> np.ndarray:
+    """Where each of so many equal bands starts, given the rows with each value in order. No tie is
+    split, so there may be fewer."""
+    bands = count * (np.cumsum(rows) - rows / 2) // rows.sum()
+    return np.flatnonzero(np.diff(bands, prepend=-1))
 
 
 def tests_of(circuit: Circuit) -> dict[str, list[Condition]]:
@@ -74,19 +76,19 @@ def tests_of(circuit: Circuit) -> dict[str, list[Condition]]:
 
 
 def cases(
-    column: Column, tests: list[Condition], values: np.ndarray
+    column: Column, tests: list[Condition], values: np.ndarray, finer: Sequence[float] = ()
 ) -> tuple[list[str], np.ndarray]:
-    """The names of a column's cases, and each value's position among them."""
+    """The names of a column's cases, and each value's position among them.
+
+    Args:
+        finer: More values with which a case ends, in order, beside those of the tests.
+    """
     if column.kind != "number":
-        named = sorted({value for t in tests if isinstance(t, OneOf) for value in t.values})
-        # The two more entries are for UNSEEN and MISSING, which count from the end.
-        case = np.full(len(column.choices) + 2, len(named))
-        case[[column.positions[value] for value in named]] = range(len(named))
-        case[MISSING] = len(named) + 1
-        return [*map(column.text, named), "other", "missing"], case[values]
-    cuts = sorted({cut for test in tests for cut in _cuts(test, column)} - set(column.codes))
+        labels, case = _cases_of_choices(column, tests, finer)
+        return labels, case[values]
+    cuts = sorted({*finer, *(cut for t in tests for cut in _cuts(t, column))} - set(column.codes))
     alone = {value for test in tests for value in _named(test, column)} - set(column.codes)
-    labels: list[str] = []
+    labels = []
     for cut in cuts:
         text = column.text(cut)
         labels += [f"under {text}", text] if cut in alone else [f"up to {text}"]
@@ -95,7 +97,34 @@ def cases(
     for code in column.codes:
         case[values == code] = len(labels)
         labels.append(f"code {column.text(code)}")
+    if column.levels and not column.part:
+        case[values == UNSEEN] = len(labels)
+        labels.append(NEW)
     case[np.isnan(values)] = len(labels)
+    return [*labels, "missing"], case
+
+
+def _cases_of_choices(
+    column: Column, tests: list[Condition], finer: Sequence[float]
+) -> tuple[list[str], np.ndarray]:
+    """The names, and the case of each choice. Those that no test names are pooled in runs."""
+    named = sorted({value for t in tests if isinstance(t, OneOf) for value in t.values})
+    labels, choices = list(map(column.text, named)), column.choices
+    # The two more entries are for UNSEEN and MISSING, which count from the end.
+    case = len(named) + np.searchsorted(finer, np.arange(len(choices) + 2))
+    case[[column.positions[value] for value in named]] = range(len(named))
+    for pool in range(len(named), len(named) + len(finer) + 1):
+        members = np.flatnonzero(case[: len(choices)] == pool)
+        if not (finer and len(members)):  # only damaged metadata leaves one of several empty
+            labels.append(f"other {pool}" if finer else "other")
+        elif len(members) == 1:
+            labels.append(column.text(choices[members[0]]))
+        else:
+            labels.append(f"{column.text(choices[members[0]])} and {len(members) - 1:,} more")
+    if column.kind == "category":
+        case[UNSEEN] = len(labels)
+        labels.append(NEW)
+    case[MISSING] = len(labels)
     return [*labels, "missing"], case
 
 

@@ -31,7 +31,7 @@ def drift(model: Model, found: Drift) -> Iterator[Block]:
     yield Text(
         f"All {found.rows:,} rows, against those of training. By convention, a population "
         f"stability index (PSI) under {MODERATE_PSI} is small, and one over {LARGE_PSI} is large. "
-        "A column's bins are the values that the rules tell apart."
+        "A column's bins are its tenths or categories in training, cut again by the rules."
     )
     yield _shifts("The score", "score", found.scores)
     yield _shifts("Tested columns", "column", found.columns)

@@ -89,7 +89,7 @@ def page_of(
             roles = roles.resolved([model] if against is None else [model, against], tables[0])
         rows, score = _measure(model, tables, roles, needs_labels)
     with noting(said) as limits:
-        drift = drift_chunks(model, tables, roles) if len(rows.counts) else None
+        drift = drift_chunks(model, tables, replace(roles, by=None)) if len(rows.counts) else None
 
     overall = score.overall if score else None
     sections: Sections = {_rules.HEADINGS[model.shape]: _rules.rules(model, rows, bool(score))}

@@ -4,9 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._errors import InputError
 from .._model import Model
 from ..model.cards import training_counts
-from ..model.profile import points_checksum
+from ..model.profile import NEW, points_checksum
+from ..table.columns import Column
 
 
 class Bands(NamedTuple):
@@ -19,10 +21,27 @@ class Bands(NamedTuple):
 def column_rows(model: Model, name: str, cases: list[str]) -> np.ndarray | None:
     """The rows in each case of a column, if it had the same cases in training."""
     stored = _entry(model.metadata.get("profile"), name)
-    if not isinstance(stored, dict) or stored.keys() != set(cases):
+    # Older files have no case for new categories.
+    if not isinstance(stored, dict) or stored.keys() - {NEW} != set(cases) - {NEW}:
         return None
-    rows = _counts([stored[case] for case in cases], len(cases))
+    rows = _counts([stored.get(case, 0) for case in cases], len(cases))
     return rows if rows is not None and rows.any() else None
+
+
+def finer_cuts(model: Model, column: Column) -> list[float]:
+    """Those with which the column's rows were counted, beside the rules' own."""
+    stored = _entry(model.metadata.get("profile_cuts"), column.name)
+    try:
+        cuts = sorted(set(map(column.bound, stored))) if isinstance(stored, list) else []
+    except InputError:
+        return []
+    is_sound = column.kind == "number" or set(cuts) <= set(range(len(column.categories)))
+    return cuts if is_sound else []
+
+
+def share_seen_once(model: Model, name: str) -> float:
+    stored = _entry(model.metadata.get("seen_once"), name)
+    return stored if _is_number(stored) and 0 <= stored <= 1 else 0.0
 
 
 def rule_coverage(model: Model) -> np.ndarray | None:

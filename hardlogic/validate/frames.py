@@ -7,13 +7,20 @@ from .._errors import InputError, listing
 from .._model import Model
 from .._optional import optional
 from .comparison import compare_chunks
-from .drift import drift_chunks
+from .drift import Drift, drift_chunks
 from .inputs import chunks_and_roles
 from .intervals import Figure
 from .metrics import Evaluation, Record
 from .scoring import MISSING_SEGMENT, score_chunks
 from .source import Part
 from .swaps import Changes
+
+_DRIFT_COLUMNS = {
+    "psi": ["name", "kind", "psi"],
+    "bins": ["name", "kind", "bin", "before", "now"],
+    "rules": ["rule", "before", "now", "change"],
+    "categories": ["column", "category", "rows"],
+}
 
 
 def score(
@@ -89,7 +96,14 @@ def score(
 
 
 def drift(
-    model: Model, table: Any, *, counts: Any = None, weights: Any = None, show: str = "psi"
+    model: Model,
+    table: Any,
+    *,
+    by: Any = None,
+    period: str | None = None,
+    counts: Any = None,
+    weights: Any = None,
+    show: str = "psi",
 ) -> Any:
     """Measure how far rows have moved from those on which a model was trained.
 
@@ -97,12 +111,16 @@ def drift(
         model: A `Model` from `fit` or `refit`, or from their JSON file, which holds the training
             counts.
         table: As for `score`. It needs no labels.
+        by: Each row's period, `(rows,)`, or a column's name. Each period is measured separately.
+        period: If `by` holds dates, the periods into which they fall: "day", "week", "month",
+            "quarter" or "year". None is "month".
         counts: As for `score`.
         weights: As for `score`.
         show: "psi", "bins", "rules" or "categories".
 
     Returns:
-        A pandas frame. What the model has no training counts for is `<NA>`.
+        A pandas frame. What the model has no training counts for is `<NA>`. With `by`, its index
+        starts with `period`.
 
         - "psi" is indexed by `name`, and has the population stability index `psi` of each tested
           column and of the points. Their `kind` is "column" or "score".
@@ -111,28 +129,38 @@ def drift(
         - "categories" has `column`, `category` and `rows`, for the commonest categories that
           training did not see.
     """
-    _check(show, ["psi", "bins", "rules", "categories"])
-    with chunks_and_roles([model], table, counts=counts, weights=weights) as (chunks, roles):
-        found = drift_chunks(model, chunks, roles)
+    _check(show, list(_DRIFT_COLUMNS))
+    given = {"by": by, "counts": counts, "weights": weights}
+    with chunks_and_roles([model], table, **given) as (chunks, roles):
+        found = drift_chunks(model, chunks, roles, period)
+    index, columns = ["name"] if show == "psi" else [], _DRIFT_COLUMNS[show]
+    if by is None:
+        return frame_of(_drift_lines(found, show), index, columns)
+    records = [
+        {"period": MISSING_SEGMENT if name is None else name, **line}
+        for name, own in found.periods.items()
+        for line in _drift_lines(own, show)
+    ]
+    return frame_of(records, ["period", *index], ["period", *columns])
+
+
+def _drift_lines(found: Drift, show: str) -> list[Record]:
     shifts = [
         ({"name": name, "kind": kind}, shift)
         for kind, own in (("column", found.columns), ("score", found.scores))
         for name, shift in own.items()
     ]
     if show == "psi":
-        records = [key | {"psi": shift.psi} for key, shift in shifts]
-        return frame_of(records, ["name"], ["name", "kind", "psi"])
+        return [key | {"psi": shift.psi} for key, shift in shifts]
     if show == "bins":
-        records = [key | line for key, shift in shifts for line in shift.records()]
-        return frame_of(records, [], ["name", "kind", "bin", "before", "now"])
+        return [key | line for key, shift in shifts for line in shift.records()]
     if show == "rules":
-        return frame_of(found.rules, [], ["rule", "before", "now", "change"])
-    records = [
+        return found.rules
+    return [
         {"column": name, "category": word, "rows": rows}
         for name, new in found.new_categories.items()
         for word, rows in new["values"].items()
     ]
-    return frame_of(records, [], ["column", "category", "rows"])
 
 
 def compare(

@@ -124,7 +124,7 @@ class Source:
                 self._groups = Groups(self._roles.group or None)
             whole = self._read(replace(table, names=names), read_labels)
             for start in range(0, max(1, len(whole.rows)), size):
-                yield _sliced(whole, slice(start, start + size))
+                yield some_of(whole, slice(start, start + size))
             self._rows += table.n_rows
         if not self._rows:
             raise InputError(f"{self.name} has a header but no rows, so it is empty")
@@ -199,7 +199,7 @@ def _taken(table: Table, rows: np.ndarray) -> Table:
     return table if len(rows) == table.n_rows else table.take(rows)
 
 
-def _sliced(part: Part, rows: slice) -> Part:
+def some_of(part: Part, rows: slice | np.ndarray) -> Part:
     values: list[Values] = [{name: own[name][rows] for name in own} for own in part.values]
     labels, counts, groups = (array[rows] for array in (part.labels, part.counts, part.groups))
     weights = None if part.weights is None else part.weights[rows]
