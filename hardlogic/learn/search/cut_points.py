@@ -15,8 +15,8 @@ from .stepwise import exchange
 
 # Nats that a threshold between the bins' edges must gain, at most.
 _FINER = 4.0
-# Nats that a rounder threshold may lose, at most. That is one standard error.
-_ROUNDER = 0.5
+# A rounder threshold may lose as much as a literal costs, but no more nats than this.
+_ROUNDER = 1.0
 
 
 class _Profile(NamedTuple):
@@ -70,7 +70,7 @@ def round_thresholds(objective: Objective, state: State) -> State:
             continue
         distinct, rises = table.ranks(name)[0], np.sum([each.rises for each in profiles], axis=0)
         now = distinct.searchsorted(value, "right") - 1
-        worse = np.r_[-1, np.flatnonzero(rises > min(_ROUNDER, objective.penalty / 2)), len(rises)]
+        worse = np.r_[-1, np.flatnonzero(rises > min(_ROUNDER, objective.per_literal)), len(rises)]
         low, high = distinct[[worse[worse < now].max() + 1, worse[worse > now].min()]].tolist()
         for leaf, test, _, _ in profiles:
             rounded[leaf] = _moved(objective, leaf, test, shortest_threshold(low, high))

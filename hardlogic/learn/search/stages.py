@@ -201,16 +201,21 @@ def _with_any_form(objective: Objective, state: State, move: Move) -> State:
 
 
 def _without_idle_literals(objective: Objective, state: State) -> State:
-    """Synthetic rows are no evidence, so a literal goes if hardly any real row depends on it."""
+    """Synthetic rows are no evidence. So a literal goes if hardly any real row depends on it, or if
+    few do and it gains less than a rare rule's would have to."""
     table, rules = objective.table, list(state.rules)
+    effects = objective.effects(state, range(len(rules)))
 
-    def is_same(rule: Rule, shorter: Rule) -> bool:
-        changed = (table.truth(rule) != table.truth(shorter)) @ table.cases
-        return table.data.evidence * changed < table.least_support and objective.allows(shorter)
+    def is_idle(at: int, shorter: Rule) -> bool:
+        old, new = table.truth(rules[at]), table.truth(shorter)
+        changed = table.data.evidence * ((old != new) @ table.cases)
+        is_weak = effects.of(at, new) - effects.of(at, old) < objective.rare_penalty
+        needed = table.common_support if is_weak else table.least_support
+        return changed < needed and objective.allows(shorter)
 
     for at in range(objective.constraints.n_kept, len(rules)):
         while isinstance(rules[at], Gate) and rules[at] not in objective.significant:
-            same = [other for other in shortenings(rules[at]) if is_same(rules[at], other)]
+            same = [other for other in shortenings(rules[at]) if is_idle(at, other)]
             if not same:
                 break
             rules[at] = same[0]

@@ -13,7 +13,7 @@ from .rules import Rule
 # The positions in the design of the rules that a step takes in or out.
 Step = tuple[int, ...]
 
-_ATTEMPTS, _DISPLACEMENTS = 5, 5
+_ATTEMPTS = 5
 # Taking each class alone understates the curvature, by up to 2.
 _SOFTMAX_CURVATURE = 1.5
 
@@ -126,7 +126,7 @@ class Plan:
         return self._best_exchange(room, -changes[~active].min(initial=0), failed)
 
     def _best_exchange(self, room: float, place: float, failed: set[Step]) -> Step | None:
-        """One rule in, and one or more out."""
+        """One rule in, and one out."""
         table, costs = self._table, self._costs + place
         old, new = np.flatnonzero(self._active & self._free), np.flatnonzero(self._waiting)
         if not (old.size and new.size):
@@ -146,32 +146,7 @@ class Plan:
         for at in np.flatnonzero(swaps < -TOLERANCE)[np.argsort(swaps[swaps < -TOLERANCE])]:
             if (step := (int(new[at % len(new)]), int(old[at // len(new)]))) not in failed:
                 return step
-        # The removals are taken as independent, which is hopeful, so the best few are tried out.
-        hopes = adding + np.minimum(dropping, 0).sum(axis=0)
-        hopes[(dropping < 0).sum(axis=0) < 2] = np.inf
-        hopeful = [int(new[at]) for at in np.argsort(hopes)[:_DISPLACEMENTS] if hopes[at] < 0]
-        trials = (self._displace(rule, old, costs, room) for rule in hopeful)
-        change, best = min((t for t in trials if t[1] not in failed), default=(0.0, ()))
-        return best if change < -TOLERANCE else None
-
-    def _displace(
-        self, rule: int, old: np.ndarray, costs: np.ndarray, room: float
-    ) -> tuple[float, Step]:
-        """The change from adding a rule and dropping all that it makes redundant, and that step."""
-        involved = np.r_[rule, old]
-        table, costs = self._table[:, involved[:, None], np.r_[involved, -1]], costs[involved]
-        change, taken = costs[0] - _amounts(table)[0], [0]
-        while True:
-            table = _sweep(table, np.array(taken[-1:]))
-            changes = _amounts(table) - costs
-            changes[taken] = np.inf
-            if changes.min() >= 0:
-                break
-            change, taken = change + changes.min(), [*taken, int(changes.argmin())]
-        step = involved[taken]
-        fits = len(step) > 1 and self._lengths[rule] - self._lengths[step[1:]].sum() <= room
-        allowed = fits and not self._breaks(table[0, 0, -1], rule)
-        return change if allowed else np.inf, tuple(step.tolist())
+        return None
 
     def _breaks(
         self, weights: np.ndarray, rules: np.ndarray | int | slice = slice(None)
