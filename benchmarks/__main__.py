@@ -18,6 +18,7 @@ SUITES = {
     "shapes": "shapes.comparison",
     "fit-speed": "suite.speed",
     "plain": "suite.plain",
+    "losses": "losses.suite",
     "rns-step": "rns_step",
     "using": "using",
     "reading": "reading",

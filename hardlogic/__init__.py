@@ -1,8 +1,8 @@
 """Exact, readable logic learned by gradient descent. What is printed is exactly what runs.
 
-Start with `RuleClassifier` or `RuleRegressor`. Their `model_` is a `Model`, which predicts,
-explains, proves and exports, and which `load` reads from a file. `score`, `cross_validate` and
-`report` say how good it is.
+Start with `RuleClassifier`, `RuleRegressor` or `RuleSurvival`. Their `model_` is a `Model`, which
+predicts, explains, proves and exports, and which `load` reads from a file. `score`,
+`cross_validate` and `report` say how good it is.
 """
 
 import importlib
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from .estimators.resampling import cross_validate, stability
     from .estimators.rns import RNSClassifier, RNSRegressor
     from .estimators.rules import RuleClassifier, RuleRegressor
+    from .estimators.survival import RuleSurvival
     from .learn.family import Family, Proposal, Task
     from .learn.losses import Loss
     from .validate.frames import compare, drift, score
@@ -44,6 +45,7 @@ __all__ = [
     "RNSRegressor",
     "RuleClassifier",
     "RuleRegressor",
+    "RuleSurvival",
     "Task",
     "__version__",
     "compare",
@@ -69,6 +71,7 @@ _LAZY = {
     "to_model": "_conversion",
     **dict.fromkeys(["RNSClassifier", "RNSRegressor"], "estimators.rns"),
     **dict.fromkeys(["RuleClassifier", "RuleRegressor"], "estimators.rules"),
+    "RuleSurvival": "estimators.survival",
     **dict.fromkeys(["Family", "Proposal", "Task"], "learn.family"),
     **dict.fromkeys(["cross_validate", "stability"], "estimators.resampling"),
     **dict.fromkeys(["compare", "drift", "score"], "validate.frames"),

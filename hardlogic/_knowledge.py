@@ -19,10 +19,13 @@ class Knowledge:
         cuts: A mapping from a column's name to the only thresholds that learned rules may use for
             it, with > and <=.
         codes: A mapping from a column's name to numbers that stand outside its order, such as −7
-            for "does not apply".
+            for "does not apply". A scorecard and a score find these themselves, in the columns that
+            are not named here. An empty list says that a column has none.
         increasing: The names of columns whose rise must never lower the points of the positive
             class, or a regression's prediction.
         decreasing: The names of columns whose rise must never raise them.
+        bounded_missing: For a scorecard, keep each column's points for a missing value between the
+            lowest and the highest of its answers, so that a blank never beats every answer.
 
     Examples:
         >>> knowledge = Knowledge(keep=["age <= 25"], codes={"debt": [-7]}, increasing=["debt"])
@@ -34,6 +37,7 @@ class Knowledge:
     codes: Mapping[str, Sequence[float]] = field(default_factory=dict)
     increasing: Sequence[str] = ()
     decreasing: Sequence[str] = ()
+    bounded_missing: bool = False
 
     def __post_init__(self) -> None:
         for name in ("keep", "start", "increasing", "decreasing"):

@@ -49,7 +49,7 @@ class Model(PlainModel):
         rule_points: For each rule, the tuple of points that it adds when it holds.
         base: The tuple of points of a row for which no rule holds.
         offsets: A tuple that is added to the points for the decision, but not for probabilities.
-        scale: Points per unit of log-odds or, in a regression, per unit of the target.
+        scale: Points per unit of the score, which `link` turns into the prediction.
         origin: The points at which the log-odds, or a regression's prediction, are 0. So either
             is `(points - origin) / scale`. With three or more classes it is 0.
         increasing: The columns declared never to lower the points as they rise. A model whose
@@ -57,11 +57,20 @@ class Model(PlainModel):
         decreasing: Likewise, those that never raise them.
         shape: The form in which it is printed and refitted: "rules", "scorecard", "score", "any" or
             "list". In a list, each rule also says that no earlier one holds.
+        power: The Tweedie power of a regression with the log link: 1 for Poisson's loss, 2 for the
+            Gamma's, or between them. Otherwise None.
+        floor: The least prediction of a regression with the identity link, or None.
+        exposure: If the prediction is a rate, the name of what it is per. Otherwise "".
+        event: In a survival model, the name of the event's column. The `target` is then its time.
+        baseline: In a survival model, pairs of a time and the cumulative hazard from then on, at a
+            hazard ratio of 1. The last time ends the follow-up.
+        peak: A scorecard's columns whose points rise and then fall.
+        valley: Those whose points fall and then rise.
         metadata: A dict of facts about training. No part of the model's function or equality.
 
     Examples:
         >>> model = Model.from_text('''
-        ... hardlogic 2
+        ... hardlogic 3
         ... predict risk: "high" if points > 0, else "low"
         ... scale 2
         ... base        -3
@@ -120,17 +129,25 @@ class Model(PlainModel):
         return VERSION
 
     def rule_table(
-        self, table: Any = None, labels: Any = None, *, weights: Any = None, counts: Any = None
+        self,
+        table: Any = None,
+        labels: Any = None,
+        *,
+        weights: Any = None,
+        counts: Any = None,
+        exposure: Any = None,
     ) -> Any:
         """Measure each rule.
 
         Args:
             table: The rows to measure on, as for `predict`. None is the training rows, as counted
                 in `fit`.
-            labels: `(rows,)`, or a column's name. None is the table's target column.
+            labels: `(rows,)`, or a column's name. None is the table's target column. For a
+                survival model, as `RuleSurvival.fit` takes them.
             weights: How much each row matters, `(rows,)`, or a column's name. None is the column
                 that the fit had, if any, and False weighs all alike.
             counts: The cases that each row stands for, likewise.
+            exposure: Each row's exposure, likewise, if the model predicts a rate.
 
         Returns:
             A pandas frame with a row for each rule, and these columns.
@@ -149,15 +166,22 @@ class Model(PlainModel):
         """
         from .model.quality import rule_table
 
-        return rule_table(self, table, labels, weights, counts)
+        return rule_table(self, table, labels, weights, counts, exposure)
 
     def card(self) -> Any:
         """List a scorecard's bins.
 
         Returns:
-            A pandas frame with a row for each bin. Its columns are `column`, `bin`, `share` (of the
-            training rows), `rate` (of the positive class among those) and `points`. Both figures
-            use the fit's weights. A row's total also takes in `base`.
+            A pandas frame with a row for each bin. A row's total also takes in `base`. The figures
+            use the fit's weights and exposure.
+
+            - `column`, `bin` and `points`.
+            - `share`, of the training rows.
+            - `rate`, that of the positive class among those, or a regression's mean target. A
+              survival model has none.
+            - With two classes, `woe`, the weight of evidence for the positive one, and `iv`, which
+              adds up over a column's bins to its information value.
+            - With the log link, `factor`, the bin's relativity or hazard ratio.
 
         Raises:
             InputError: If the shape is not "scorecard".
@@ -166,31 +190,44 @@ class Model(PlainModel):
 
         return card(self)
 
-    def risk_table(self) -> Any:
+    def risk_table(self, horizons: Any = None) -> Any:
         """List the probability at each total of the points.
+
+        Args:
+            horizons: For a survival model, a list of times. None is three round ones.
 
         Returns:
             A pandas frame with each `total`, lowest first, and the positive class's `risk` at it.
-            It has every sum of the rules' points, even of rules that cannot hold together.
+            It has every sum of the rules' points, even of rules that cannot hold together. A
+            survival model has a `risk_TIME` for each horizon, which is that of the event by then.
 
         Raises:
-            InputError: Unless the model has two classes, no ramps and at most 100,000 totals.
+            InputError: Unless the model is of two classes or of survival, and has no ramps and at
+                most 100,000 totals.
         """
         from .model.cards import risk_table
 
-        return risk_table(self)
+        return risk_table(self, horizons)
 
     def quality(
-        self, table: Any, labels: Any = None, *, weights: Any = None, counts: Any = None
+        self,
+        table: Any,
+        labels: Any = None,
+        *,
+        weights: Any = None,
+        counts: Any = None,
+        exposure: Any = None,
     ) -> dict[str, float | None]:
         """Measure the rules as a whole, as the RNS paper does.
 
         Args:
             table: The rows to measure on, as for `predict`.
-            labels: `(rows,)`, or a column's name. None is the table's target column.
+            labels: `(rows,)`, or a column's name. None is the table's target column. For a
+                survival model, as `RuleSurvival.fit` takes them.
             weights: How much each row matters, `(rows,)`, or a column's name. None is the column
                 that the fit had, if any, and False weighs all alike.
             counts: The cases that each row stands for, likewise.
+            exposure: Each row's exposure, likewise, if the model predicts a rate.
 
         Returns:
             A dict. `rule_accuracy`, `rule_coverage` and `rule_length` are the means of the
@@ -201,7 +238,7 @@ class Model(PlainModel):
         from .model.metrics import read_weighed
         from .model.quality import quality
 
-        return quality(self, *read_weighed(self, table, labels, weights, counts))
+        return quality(self, *read_weighed(self, table, labels, weights, counts, exposure))
 
     def explain(
         self,
@@ -375,27 +412,30 @@ class Model(PlainModel):
         weights: Any = None,
         counts: Any = None,
         groups: Any = None,
+        exposure: Any = None,
     ) -> "Model":
         """Fit new points to the rules as they stand.
 
-        The monotonic constraints, the class weights, the scale, the origin and the cut-off stay. A
+        The loss, the trends, the class weights, the scale, the origin and the cut-off stay. A
         `DataWarning` says where the scale is too coarse or had to change, or where the cut-off now
         selects quite other rows.
 
         Args:
             table: The rows to fit, as for `predict`. Each class must occur.
-            labels: `(rows,)`, or a column's name. None is the table's target column.
+            labels: `(rows,)`, or a column's name. None is the table's target column. For a
+                survival model, as `RuleSurvival.fit` takes them.
             weights: How much each row matters, `(rows,)`, or a column's name. None is the column
                 that the fit had, if any, and False weighs all alike.
             counts: The cases that each row stands for, likewise.
             groups: Each row's group, likewise. A group's rows count as less evidence.
+            exposure: Each row's exposure, likewise, if the model predicts a rate.
 
         Returns:
             A new model with the same rules, in the same order.
         """
         from .learn.refit import refit
 
-        given = {"weights": weights, "counts": counts, "group": groups}
+        given = {"weights": weights, "counts": counts, "group": groups, "exposure": exposure}
         return public(refit(self, table, labels, given))
 
     def calibrate(
@@ -409,9 +449,13 @@ class Model(PlainModel):
     ) -> "Model":
         """Fit the probabilities to some rows, by changing only the scale and the origin.
 
+        A survival model gets a new scale and a new baseline, in which censored rows count for as
+        long as they were followed.
+
         Args:
             table: The rows to fit, as for `predict`. Both classes must occur.
-            labels: `(rows,)`, or a column's name. None is the table's target column.
+            labels: `(rows,)`, or a column's name. None is the table's target column. For a
+                survival model, as `RuleSurvival.fit` takes them.
             weights: How much each row matters, `(rows,)`, or a column's name. None is the column
                 that the fit had, if any, and False weighs all alike.
             counts: The cases that each row stands for, likewise.
@@ -421,7 +465,7 @@ class Model(PlainModel):
             A new model with the same rules, points and cut-off.
 
         Raises:
-            InputError: Unless the model has two classes.
+            InputError: Unless the model is of two classes or of survival.
         """
         from .learn.refit import calibrate
 

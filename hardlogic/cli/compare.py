@@ -12,11 +12,11 @@ from .._literals import literal
 from .._model import load
 from ..table.cells import Table
 from ..validate.comparison import Comparison, compare_chunks
-from ..validate.source import Part, Roles, expected_by_all
+from ..validate.source import Part, expected_by_all
 from ..validate.swaps import Changes
 from ..validate.titles import capitalised, title
 from .csv_output import Writer
-from .inputs import chunks_of
+from .inputs import chunks_of, roles_of
 from .output import check_output, emit
 from .text_tables import aligned, interval, shown
 
@@ -28,7 +28,7 @@ def run(arguments: Namespace) -> None:
         raise InputError("--keep needs --output, the file for the rows that change")
     check_output(arguments.output, arguments.model, arguments.other, arguments.table)
     models = [load(arguments.model), load(arguments.other)]
-    roles = Roles(arguments.target, None, arguments.group, arguments.counts, arguments.weights)
+    roles = roles_of(arguments)
     with (
         chunks_of(arguments, expected_by_all(models, roles)) as chunks,
         _writing_changes(arguments, bool(models[0].classes)) as write,

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._errors import excerpt, note
-from .._model import public
+from .._model import Model, public
 from ..learn.data.dataset import Dataset
 from ..learn.points.rounding import MANY_RULES
 from ..learn.streaming import fit_points_to_all, sample_chunks
@@ -40,7 +40,9 @@ def run(arguments: Namespace) -> None:
         _describe(data)
         model, _, estimate, _ = fit_and_estimate(data, options)
         whole = options.shape != "rules" or options.operating_point or model.n_rules > MANY_RULES
-        if streamed and whole:
+        if model.is_regression and not model.is_survival:
+            say(_loss_text(model, arguments.loss in (None, "auto")))
+        if streamed and (whole or model.is_survival):
             say(f"The model comes from a sample of the {n_rows:,} rows.")
         elif streamed:
             say(f"The rules come from a sample. Fitting their points to all {n_rows:,} rows.")
@@ -65,22 +67,34 @@ def run(arguments: Namespace) -> None:
         emit(f"{how}. The saved model is fitted on all rows.\n")
 
 
+def _loss_text(model: Model, was_chosen: bool) -> str:
+    effect = "multiplies the prediction" if model.power else "adds to the prediction"
+    least = "" if model.floor is None else f", which is at least {model.floor:g}"
+    how = "The training rows suit the loss" if was_chosen else "The loss is"
+    return f"{how} {model.loss}, so each rule {effect}{least}."
+
+
 def _estimate_text(estimate: dict[str, Any] | None) -> str:
     if estimate is None:
         return "There were too few rows, or too little time, to estimate its accuracy.\n"
     figures = []
     for key in MAIN_FIGURES:
         if estimate.get(key) is not None:
-            style, ends = ".4g" if key in ("rmse", "mae") else ".3f", estimate[f"{key}_interval"]
+            style, ends = (
+                ".4g" if key in ("rmse", "mae") else ".3f",
+                estimate[f"{key}_interval"],
+            )
             figures.append(f"{title(key)} {estimate[key]:{style}}")
             if ends and key not in ("macro_f1", "mae"):
-                low, high = (format(end, ".3g" if key == "rmse" else ".2f") for end in ends)
+                low, high = (format(end, ".3g" if style == ".4g" else ".2f") for end in ends)
                 figures[-1] += f" ({'95% interval ' * (len(figures) == 1)}{low} to {high})"
     return f"Estimate from {estimate['rows']:,} held-out rows: {', '.join(figures)}\n"
 
 
 def _describe(data: Dataset, most: int = 40) -> None:
     what = f"{len(data.classes)} classes" if data.classes else "a number"
+    what = what if data.exposure is None else "a rate"
+    what = what if data.events is None else f"a time, with {data.cases @ data.events:,} events"
     cases = f" that stand for {data.n_cases:,} cases" * (data.n_cases != data.n_rows)
     cases += "" if data.groups is None else f" in {len(np.unique(data.groups)):,} groups"
     say(f"Learning {excerpt(data.target)} ({what}) from {data.n_rows:,} rows{cases}:")

@@ -4,7 +4,9 @@ import warnings
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import fields
 from itertools import count
+from typing import TYPE_CHECKING
 
 from .._errors import DataWarning
 from .._model import Model
@@ -14,6 +16,9 @@ from ..table.files import read_chunks, read_file
 from ..table.formats.sources import opened, source_name
 from ..table.layout import Expected
 from .arguments import reading_of
+
+if TYPE_CHECKING:
+    from ..validate.source import Roles
 
 
 def table_for(model: Model, arguments: Namespace) -> Table:
@@ -51,3 +56,9 @@ def _without_notes(tables: Iterator[Table]) -> Iterator[Table]:
             if table is None:
                 return
             yield table
+
+
+def roles_of(arguments: Namespace) -> "Roles":
+    from ..validate.source import Roles  # `predict` starts without it
+
+    return Roles(**{role.name: getattr(arguments, role.name, None) for role in fields(Roles)})

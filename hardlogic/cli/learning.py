@@ -15,7 +15,7 @@ def dataset_of(table: Table, arguments: Namespace, knowledge: Knowledge) -> Data
     types = dict(arguments.type + arguments.order) | dict.fromkeys(arguments.ignore, "ignored")
     for name in types:
         table.position(name)
-    regress = arguments.task == "regress"
+    regress = _regresses(arguments)
     given, classes = read_examples(
         table,
         arguments.target,
@@ -24,9 +24,20 @@ def dataset_of(table: Table, arguments: Namespace, knowledge: Knowledge) -> Data
         arguments.counts,
         arguments.group,
         arguments.time,
+        arguments.exposure,
+        arguments.event,
     )
     types = {name: kind for name, kind in types.items() if name in given.table.names}
     return Dataset.of(given, classes, positive=arguments.positive, types=types, knowledge=knowledge)
+
+
+def _regresses(arguments: Namespace) -> bool:
+    flags = [f"--{name}" for name in ("loss", "exposure", "event") if getattr(arguments, name)]
+    if flags and arguments.task == "classify":
+        raise InputError(f"{flags[0]} is for predicting a number, and not with --task classify")
+    if arguments.event and len(flags) > 1:
+        raise InputError(f"--event gives a survival model, which takes no {flags[0]}")
+    return bool(flags) or arguments.task == "regress"
 
 
 def options_of(arguments: Namespace) -> Options:
@@ -35,9 +46,10 @@ def options_of(arguments: Namespace) -> Options:
     if arguments.tune and arguments.cost:
         raise InputError("give either --tune or --cost")
     limits = ("max_rules", "max_literals", "max_rule_length", "min_coverage", "ands_only")
-    others = ("time_limit", "family", "effort", "seed", "graded", *SHAPE_OPTIONS)
+    others = ("time_limit", "family", "effort", "seed", "graded", "power", *SHAPE_OPTIONS)
     return Options(
         **{name: getattr(arguments, name) for name in (*limits, *others)},
+        loss=arguments.loss or "auto",
         knowledge=_knowledge(arguments),
         tune=arguments.tune or dict(arguments.cost) or None,
     )
@@ -57,4 +69,5 @@ def _knowledge(arguments: Namespace) -> Knowledge:
         codes=by_column(arguments.codes),
         increasing=arguments.increasing,
         decreasing=arguments.decreasing,
+        bounded_missing=arguments.bounded_missing,
     )

@@ -17,15 +17,28 @@ def learning_options(option: Option) -> None:
     option(
         "--task",
         choices=["classify", "regress"],
-        default="classify",
-        help="a class (the default) or a number",
+        help="a class or a number (default: a class, unless --loss, --exposure or --event)",
+    )
+    option(
+        "--loss",
+        choices=["auto", "squared_error", "poisson", "gamma", "tweedie"],
+        help="for a number: the loss, of which the last three give factors (default: auto)",
+    )
+    option("--power", type=float, metavar="P", help="for --loss tweedie: from 1 to 2 (default 1.5)")
+    option(
+        "--exposure", metavar="COLUMN", help="predict a rate: the target per unit of this column"
+    )
+    option(
+        "--event",
+        metavar="COLUMN",
+        help="predict survival: the target is a time, and this is 1 for an event and 0 if censored",
     )
     option(
         "--effort",
         choices=["quick", "normal", "thorough"],
         default="normal",
-        help="quick: the search alone; normal (default): with a network and a teacher; "
-        "thorough: with several networks",
+        help="quick: the search alone; normal (default): with a teacher; "
+        "thorough: also with networks",
     )
     option(
         "--family",
@@ -114,6 +127,11 @@ def _shapes(option: Option) -> None:
     option("--max-points", type=int, default=5, metavar="N", help=meaning)
     option("--positive-points", action="store_true", help="for a score: no negative points")
     option("--monotone", choices=["auto"], help="for a scorecard: choose trends from the rows")
+    option(
+        "--bounded-missing",
+        action="store_true",
+        help="for a scorecard: a blank gets no more points than every answer, and no fewer",
+    )
     for flag, meaning in (
         ("--pdo", "the points that double the positive class's odds (20, if another is given)"),
         ("--base-score", "the points at the base odds (600, if another is given)"),
@@ -147,7 +165,7 @@ def _pairs(option: Option, flag: str, form: str, read: Callable[[str], Any], mea
 
 
 def _numbers(text: str) -> list[float]:
-    return [float(number) for number in text.split(",")]
+    return [float(number) for number in text.split(",") if text]
 
 
 def _type(text: str) -> str:

@@ -4,8 +4,8 @@ from argparse import Namespace
 
 from .._model import load
 from ..report._page import page_of
-from ..validate.source import Roles, expected_by_all
-from .inputs import chunks_of
+from ..validate.source import expected_by_all
+from .inputs import chunks_of, roles_of
 from .output import check_output, emit
 
 
@@ -14,11 +14,9 @@ def run(arguments: Namespace) -> None:
     check_output(arguments.output, *filter(None, inputs))
     model = load(arguments.model)
     against = None if arguments.against is None else load(arguments.against)
-    roles = Roles(
-        arguments.target, arguments.by, arguments.group, arguments.counts, arguments.weights
-    )
+    roles = roles_of(arguments)
     expect = expected_by_all([model] if against is None else [model, against], roles)
     with chunks_of(arguments, expect) as chunks:
-        page = page_of(model, chunks(), roles, against, arguments.validation)
+        page = page_of(model, chunks(), roles, against, arguments.validation, arguments.horizons)
     emit(page, arguments.output)
     emit(f"Wrote {arguments.output}\n")

@@ -10,20 +10,18 @@ from .._model import Model, load
 from ..validate.intervals import Figure
 from ..validate.metrics import Evaluation, Record
 from ..validate.scoring import MISSING_SEGMENT, Score, score_chunks
-from ..validate.source import Roles, expected_by_all
-from ..validate.titles import MAIN_FIGURES, OF_CLASSES, OF_SEGMENTS, title
-from .inputs import chunks_of
+from ..validate.source import expected_by_all
+from ..validate.titles import MAIN_FIGURES, OF_CLASSES, OF_RISK_GROUPS, segment_tables, title
+from .inputs import chunks_of, roles_of
 from .output import emit
 from .text_tables import aligned, figures_table, shown, with_interval
 
 
 def run(arguments: Namespace) -> None:
     model = load(arguments.model)
-    roles = Roles(
-        arguments.target, arguments.by, arguments.group, arguments.counts, arguments.weights
-    )
+    roles = roles_of(arguments)
     with chunks_of(arguments, expected_by_all([model], roles)) as chunks:
-        score = score_chunks(model, chunks(), roles)
+        score = score_chunks(model, chunks(), roles, arguments.horizons)
     if not arguments.json:
         emit(_headline(score) + "".join(_tables(model, score, arguments.by)))
         return
@@ -37,7 +35,7 @@ def _headline(score: Score) -> str:
     """One figure to a line, under its key, for scripts."""
     figures = {k: each.value for k, each in score.overall.figures.items() if k in MAIN_FIGURES}
     lines = {"rows": score.overall.rows} | figures | score.of_rules
-    return "".join(f"{name:<17}{_plain(value)}\n" for name, value in lines.items())
+    return "".join(f"{name:<16} {_plain(value)}\n" for name, value in lines.items())
 
 
 def _plain(value: float | None) -> str:
@@ -52,6 +50,11 @@ def _tables(model: Model, score: Score, by: str | None) -> Iterator[str]:
     heading += "" if model.positive is None else f", with {literal(model.positive)} as positive"
     yield figures_table(heading, overall.figures)
     yield _gains(overall.gains, not model.is_regression)
+    yield aligned(
+        "The risk by each time, riskiest group first; what was observed is by Kaplan-Meier",
+        list(map(title, OF_RISK_GROUPS)),
+        ([_cell(line[key]) for key in OF_RISK_GROUPS] for line in overall.survival),
+    )
     classes = (
         [literal(line["class"]), *map(_cell, (line[key] for key in ("rows", *OF_CLASSES)))]
         for line in overall.classes
@@ -64,7 +67,8 @@ def _tables(model: Model, score: Score, by: str | None) -> Iterator[str]:
 
 
 def _gains(bands: Sequence[Record], classifies: bool) -> str:
-    keys = ["rows", "expected", "observed"] + ["cumulative_share", "gain", "lift"] * classifies
+    keys = ["rows", "expected", "observed"] + ["cumulative_share", "gain"] * classifies
+    keys += ["lift"] * any("lift" in band for band in bands)
     lowest = number if classifies else shown
     return aligned(
         "Gains and calibration, highest first",
@@ -85,8 +89,7 @@ def _segments(heading: str, score: Score) -> Iterator[str]:
     def selection_rates(segment: Evaluation) -> list[Figure]:
         return [line["selection_rate"] for line in segment.classes]
 
-    for caption, wanted in OF_SEGMENTS.items():
-        keys = [key for key in wanted if key in score.overall.figures]
+    for caption, keys in segment_tables(score.overall.figures).items():
         header = list(map(title, keys))
         yield table(f"{heading}: {caption}", header, lambda own, k=keys: map(own.figures.get, k))
     if labels := [literal(line["class"]) for line in score.overall.classes]:

@@ -45,6 +45,12 @@ def compare_options(option: Option) -> None:
 
 def _segmented(option: Option) -> None:
     _labelled(option)
+    option(
+        "--horizons",
+        type=_times,
+        metavar="T,T",
+        help="for a survival model: the times at which to check its risks",
+    )
     option("--by", metavar="COLUMN", help="also measure the segment with each value of this column")
 
 
@@ -55,6 +61,8 @@ def _labelled(option: Option) -> None:
 
 def role_options(option: Option) -> None:
     _role(option, "group", "rows with the same value here belong together")
+    _role(option, "exposure", "for a model of a rate, the column of exposures")
+    option("--event", metavar="COLUMN", help="for a survival model (default: as in training)")
     _weighed(option)
 
 
@@ -71,6 +79,15 @@ def _role(option: Option, name: str, meaning: str) -> None:
 
 def _json(option: Option) -> None:
     option("--json", action="store_true", help="print JSON")
+
+
+def _times(text: str) -> list[float]:
+    try:
+        return [float(time) for time in text.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError(
+            f"expected numbers with commas between, not {text!r}"
+        ) from None
 
 
 def _index(text: str) -> float:

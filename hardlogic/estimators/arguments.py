@@ -27,6 +27,8 @@ def check_examples(
     groups: Any = None,
     times: Any = None,
     types: Any = None,
+    exposure: Any = None,
+    event: Any = None,
 ) -> Examples:
     if y is None:
         raise InputError(f"{estimator} requires y to be passed, but the target y is None")
@@ -34,14 +36,20 @@ def check_examples(
     if not table.names:
         shape = f"({table.n_rows}, 0)"
         raise InputError(f"X has 0 feature(s) (shape={shape}) while a minimum of 1 is required.")
-    roles = default_weights(table, sample_weight, types), counts, groups, times
+    roles = default_weights(table, sample_weight, types), counts, groups, times, exposure, event
     if isinstance(y, str):
         given, classes = read_examples(table, y, regress, *roles)
         return given if regress else given._replace(y=np.array(classes)[given.y])
     pairs = zip(READERS, roles, strict=True)
     amounts = [read(table, None if role is False else role) for read, role in pairs]
     given = Examples(table, *_labels(table, y, regress), *amounts)
-    return given.drop_columns(roles).drop_weightless()
+    given = given.drop_columns(roles).drop_weightless()
+    # The printed model names these two, so a series lends its name.
+    lent = {"exposure": getattr(exposure, "name", None), "event": getattr(event, "name", None)}
+    names = {role: name for role, name in lent.items() if name and isinstance(name, str)}
+    if names.get("event") in given.table.names:
+        note(f"X has a column with the event's name, {excerpt(names['event'])}; drop it?")
+    return given._replace(roles={**given.roles, **names})
 
 
 def class_labels(y: np.ndarray, classes: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:

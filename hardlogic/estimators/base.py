@@ -22,6 +22,7 @@ from ..learn.data.knowledge import monotonic_constraints
 from ..learn.data.masking import masked, masked_like
 from ..learn.data.reservoir import Reservoir
 from ..learn.data.typed_columns import ColumnTypes
+from ..learn.loss_choice import suits, with_loss_of
 from ..learn.options import Options
 from ..learn.points.decision import tune_decision
 from ..learn.points.rounding import MANY_RULES
@@ -99,20 +100,7 @@ class Estimator(BaseEstimator, ABC):
         Raises:
             InputError: If the table or a parameter cannot be used.
         """
-        self._forget()
-        given = check_examples(
-            X,
-            y,
-            sample_weight,
-            counts,
-            type(self).__name__,
-            self._regresses,
-            groups,
-            times,
-            self.column_types,
-        )
-        self._learn(self._dataset(given), X, has_names(X))
-        return self
+        return self._fit(X, y, sample_weight, counts, groups, times)
 
     def predict(self, X: Any) -> np.ndarray:
         """Predict the target with `model_`.
@@ -156,7 +144,13 @@ class Estimator(BaseEstimator, ABC):
         return [TrainedNetwork._make((*network(), inputs)) for network, inputs in kept]
 
     def rule_table(
-        self, X: Any = None, y: Any = None, *, weights: Any = None, counts: Any = None
+        self,
+        X: Any = None,
+        y: Any = None,
+        *,
+        weights: Any = None,
+        counts: Any = None,
+        exposure: Any = None,
     ) -> Any:
         """Measure each rule of `model_`.
 
@@ -166,13 +160,14 @@ class Estimator(BaseEstimator, ABC):
                 target's name.
             weights: As for `Model.rule_table`.
             counts: Likewise.
+            exposure: Likewise.
 
         Returns:
             The pandas frame of `Model.rule_table`, with a row for each rule.
         """
         check_is_fitted(self)
         table = None if X is None else self._table(X)
-        return self.model_.rule_table(table, y, weights=weights, counts=counts)
+        return self.model_.rule_table(table, y, weights=weights, counts=counts, exposure=exposure)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
@@ -184,7 +179,7 @@ class Estimator(BaseEstimator, ABC):
 
     @property
     def _regresses(self) -> bool:
-        return isinstance(self, RegressorMixin)
+        return not isinstance(self, ClassifierMixin)
 
     def _forget(self) -> None:
         for name in (
@@ -198,6 +193,27 @@ class Estimator(BaseEstimator, ABC):
         ):
             if hasattr(self, name):
                 delattr(self, name)
+
+    def _fit(self, X: Any, y: Any, *roles: Any) -> Self:
+        self._forget()
+        self._learn(self._dataset(self._examples(X, y, *roles)), X, has_names(X))
+        return self
+
+    def _examples(
+        self,
+        X: Any,
+        y: Any,
+        weights: Any,
+        counts: Any,
+        groups: Any,
+        times: Any,
+        exposure: Any = None,
+        event: Any = None,
+    ) -> Examples:
+        name, types = type(self).__name__, self.column_types
+        return check_examples(
+            X, y, weights, counts, name, self._regresses, groups, times, types, exposure, event
+        )
 
     def _learn(self, data: Dataset, X: Any, named: bool) -> None:
         model, path, estimate, networks = fit_and_estimate(data, self._options_for(X, data))
@@ -241,13 +257,18 @@ class Estimator(BaseEstimator, ABC):
         # A shape's points, and a cut-off from held-out rows, go with the rules that they came with.
         whole = self._options().shape != "rules" or bool(self._options().operating_point)
         whole |= not first and self.model_.n_rules > MANY_RULES
+        # A loss that was chosen for the earlier rows may not suit these.
+        whole |= not first and self._options().loss == "auto" and not suits(self.model_, data)
         if whole or reservoir.seen >= 2 * self._learned_at or trends != self.model_.trends:
             self._learn(data, X, has_names(X) if first else False)
             self._learned_at = reservoir.seen
         else:
             values = {name: c.read(table) for name, c in self.model_.circuit.tested.items()}
             data = replace(data, values=values, positive=self.model_.positive)
-            data = replace(data, loss_type=self._options().loss)
+            if isinstance(loss := self._options().loss, type):
+                data = replace(data, loss_type=loss)
+            else:
+                data = with_loss_of(data, self.model_)
             model = refit_points(self.model_, data, self.model_.metadata.get("ridge"))
             model = tune_decision(model, data.normalise(), self._options().tune)
             self.model_ = public(replace(model, metadata=self.model_.metadata | model.metadata))
@@ -282,6 +303,7 @@ class Estimator(BaseEstimator, ABC):
     def _options(self) -> Options:
         limits = ("max_rules", "max_literals", "max_rule_length", "min_coverage", "time_limit")
         same = {name: getattr(self, name) for name in (*limits, "compact", "path", "estimate")}
+        same["loss"] = "auto"
         same["ands_only"] = False  # a family's own estimator keeps its networks' kinds of gate
         return Options(
             **same | self._own_options(),
@@ -429,7 +451,7 @@ class Regressor(RegressorMixin, Estimator):
         """
         return self._partial_fit(X, y, sample_weight, None)
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(self, X: Any, y: Any, sample_weight: Any = None, exposure: Any = None) -> float:
         """Measure R². `hardlogic.score` gives more metrics, with intervals.
 
         Args:
@@ -437,12 +459,14 @@ class Regressor(RegressorMixin, Estimator):
             y: The true values, `(rows,)`, or the name of a column of `X`.
             sample_weight: Weights, `(rows,)`, or the name of a column of `X`. None is the
                 weights and counts in the columns that `fit` named, if any. False is equal ones.
+            exposure: Each row's, if the model predicts a rate, `(rows,)`, or the name of a column
+                of `X`. The rates are then scored, and weigh by it. None is the column of the fit.
 
         Returns:
             The coefficient of determination, which is 1 at best and 0 for predicting the mean.
         """
         table = self._table(X)
-        return r_squared(self.model_, table, y, sample_weight)
+        return r_squared(self.model_, table, y, sample_weight, exposure)
 
     def _dataset(self, given: Examples, classes: Any = None) -> Dataset:
         return Dataset.of(given, (), types=self.column_types, knowledge=self.knowledge)

@@ -6,7 +6,7 @@ import sys
 from dataclasses import fields
 from typing import Any, TypeVar
 
-from sklearn.base import ClassifierMixin
+from sklearn.base import ClassifierMixin, RegressorMixin
 
 _Class = TypeVar("_Class", bound=type[Any])
 
@@ -90,8 +90,10 @@ def complete_docstring(estimator: _Class) -> _Class:
     parameters = {name: entry for name, entry in _entries(_PARAMETERS).items() if name in names}
     classifies = issubclass(estimator, ClassifierMixin)
     figures = ("accuracy", "macro_f1", "auc") if classifies else ("rmse", "mae", "r2")
-    listed = "`{}`, `{}` and `{}`".format(*figures)
-    attributes = _entries(_ATTRIBUTES.format(figures=listed, figure=figures[-1]))
+    listed, last = "`{}`, `{}` and `{}`".format(*figures), figures[-1]
+    if not (classifies or issubclass(estimator, RegressorMixin)):
+        listed, last = "figures such as `concordance`", "concordance"
+    attributes = _entries(_ATTRIBUTES.format(figures=listed, figure=last))
     if not classifies:
         del attributes["classes_"]
     if "teacher" not in names:

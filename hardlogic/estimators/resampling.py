@@ -13,7 +13,6 @@ from ..table.layout import Expected
 from ..validate import estimates
 from ..validate import stability as resampling
 from ..validate.frames import figure_lines, frame_of
-from .arguments import check_examples
 from .base import Estimator
 
 
@@ -27,6 +26,7 @@ def cross_validate(
     times: Any = None,
     sample_weight: Any = None,
     counts: Any = None,
+    exposure: Any = None,
     n_jobs: int | None = None,
     show: str = "figures",
 ) -> Any:
@@ -42,6 +42,7 @@ def cross_validate(
         times: As for `fit`. Each fold is then later than the rows that its model learns from.
         sample_weight: As for `fit`. The weights act in the fits and in the figures.
         counts: As for `fit`.
+        exposure: As for `RuleRegressor.fit`.
         n_jobs: Folds to fit at once, or -1 for one on each core. None is 1, unless
             `joblib.parallel_config` says otherwise.
         show: "figures", for all held-out rows together, or "folds".
@@ -61,7 +62,7 @@ def cross_validate(
     """
     if show not in ("figures", "folds"):
         raise InputError(f'show must be "figures" or "folds", not {show!r}')
-    given = _read(estimator, X, y, sample_weight, counts, groups, times)
+    given = _read(estimator, X, y, sample_weight, counts, groups, times, exposure)
     found = estimates.cross_validate(*given, folds, n_jobs)
     if show == "figures":
         return frame_of(figure_lines(found.overall), ["measure"])
@@ -77,6 +78,7 @@ def stability(
     groups: Any = None,
     sample_weight: Any = None,
     counts: Any = None,
+    exposure: Any = None,
     n_jobs: int | None = None,
 ) -> Any:
     """Fit all rows and then bootstrap resamples of them, and see which rules stay the same.
@@ -90,6 +92,7 @@ def stability(
         groups: As for `fit`. Whole groups are then drawn.
         sample_weight: As for `fit`.
         counts: As for `fit`.
+        exposure: As for `RuleRegressor.fit`.
         n_jobs: Resamples to fit at once, as for `cross_validate`.
 
     Returns:
@@ -99,7 +102,7 @@ def stability(
         `attrs["changed"]` is the mean share of the decisions that change or, in a regression, the
         mean change over the target's standard deviation.
     """
-    given = _read(estimator, X, y, sample_weight, counts, groups, False)
+    given = _read(estimator, X, y, sample_weight, counts, groups, False, exposure)
     found = resampling.stability(*given, resamples, n_jobs)
     for record in found.rules:
         record["low"], record["high"] = record.pop("points_interval")
@@ -109,19 +112,15 @@ def stability(
     return frame
 
 
-def _read(
-    estimator: Estimator, X: Any, y: Any, weights: Any, counts: Any, groups: Any, times: Any
-) -> tuple[Dataset, Options]:
+def _read(estimator: Estimator, X: Any, y: Any, *given: Any) -> tuple[Dataset, Options]:
     if not isinstance(estimator, Estimator):
         raise InputError(f"expected one of hardlogic's estimators, not {type(estimator).__name__}")
     own = clone(estimator)
-    roles, table = dict(zip(ROLES, (weights, counts, groups, times), strict=True)), X
+    roles, table = dict(zip(ROLES, given, strict=False)), X
     fitted = fitted_roles(estimator.model_) if hasattr(estimator, "model_") else {}
-    for role in [role for role in fitted if roles[role] is None]:
+    for role in [role for role in roles if role in fitted and roles[role] is None]:
         table = as_table(table, expect=Expected(target=y) if isinstance(y, str) else None)
         argument = "sample_weight" if role == "weights" else ""
         roles[role] = fitted_column(table, role, fitted[role], argument)
-    weights, counts, groups, times = roles.values()
-    name, types = type(own).__name__, own.column_types
-    given = check_examples(table, y, weights, counts, name, own._regresses, groups, times, types)
-    return (data := own._dataset(given)), own._options_for(X, data)
+    data = own._dataset(own._examples(table, y, *roles.values()))
+    return data, own._options_for(X, data)

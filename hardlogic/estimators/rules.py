@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from sklearn.metrics import r2_score
+from sklearn.utils.validation import check_is_fitted
 
 from .._errors import InputError
 from ..learn.data.dataset import Dataset
@@ -21,7 +22,7 @@ from .teachers import Teacher
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class _Rules(Estimator):
+class Rules(Estimator):
     effort: Literal["quick", "normal", "thorough"] = "normal"
     family: Family | Literal["auto", "rns", "dbnet", "lnn"] = "auto"
     graded: bool = False
@@ -58,7 +59,7 @@ class _Rules(Estimator):
     def __sklearn_clone__(self) -> Self:
         # A clone of the teacher would not be fitted.
         (untaught := copy(self)).teacher = None
-        twin = super(_Rules, untaught).__sklearn_clone__()
+        twin = super(Rules, untaught).__sklearn_clone__()
         twin.teacher = self.teacher
         return twin
 
@@ -82,7 +83,7 @@ class _Rules(Estimator):
 
 @complete_docstring
 @dataclass(kw_only=True, eq=False, repr=False)
-class RuleClassifier(Classifier, _Rules):
+class RuleClassifier(Classifier, Rules):
     """Learns a short model of readable rules from a raw table.
 
     Columns may hold numbers, dates, text, Booleans and missing values, and need no preprocessing.
@@ -96,9 +97,9 @@ class RuleClassifier(Classifier, _Rules):
             propose rules. For the others, `max_rules="auto"` is 64 bins, 8 items or 20 rules.
         max_points: For a score, the largest points of one item, either way. At most 100.
         positive_points: For a score, give no item negative points.
-        monotone: For a scorecard, "auto" makes it increasing or decreasing in each number whose
-            rates do not clearly rise and fall. Constraints in `knowledge` come first. None adds no
-            constraint.
+        monotone: For a scorecard, "auto" gives each number the simplest trend that its rows allow:
+            increasing, decreasing, or with one peak or valley. Constraints in `knowledge` come
+            first. None adds no constraint.
         pdo: For a scorecard, the points that double the positive class's odds. If this,
             `base_score` and `base_odds` are all None, the fit chooses the scale. Otherwise None
             is 20.
@@ -127,26 +128,85 @@ class RuleClassifier(Classifier, _Rules):
 
 @complete_docstring
 @dataclass(kw_only=True, eq=False, repr=False)
-class RuleRegressor(Regressor, _Rules):
-    """Learns readable rules whose points add up to a number, in the target's units.
+class RuleRegressor(Regressor, Rules):
+    """Learns readable rules that predict a number: an amount, a count, a cost or a rate.
 
     Columns may hold numbers, dates, text, Booleans and missing values, and need no preprocessing.
+    Under the squared error, the rules' points add up to the prediction. Under the other losses they
+    add up to its logarithm, so that each rule multiplies a base rate by a factor.
 
     Args:
         family: The network that proposes rules: "rns", which alone of the three families learns
             regressions, or your own `Family`. "auto" leaves it to `effort`.
-        loss: What the rules and their points lower: "squared_error", or a subclass of `Loss`.
+        loss: What the rules and their points lower: "squared_error"; "poisson" for counts; "gamma"
+            for amounts above 0; "tweedie" for costs that are often 0; or a subclass of `Loss`.
+            "auto" takes one of the last three names if there is an exposure, or if the target is
+            never negative and either is skewed or fits better with factors. Otherwise it takes the
+            squared error and, if no target is negative, never predicts below 0.
+        power: For "tweedie", the power of the mean that the variance grows with, from 1 to 2. None
+            is 1.5.
+        shape: "rules", or "scorecard" for a tariff, which has bins for each column. For that,
+            `max_rules="auto"` is 64 bins.
+        monotone: For a scorecard, "auto" gives each number the simplest trend that its rows allow:
+            increasing, decreasing, or with one peak or valley. None adds no constraint.
 
     Examples:
         >>> table = {"rooms": [1, 2, 3, 4] * 25}
         >>> rents = [900 if rooms > 2 else 500 for rooms in table["rooms"]]
         >>> RuleRegressor(effort="quick").fit(table, rents).predict({"rooms": [1, 4]}).tolist()
         [500.0, 900.0]
+
+        With an exposure, it predicts a rate:
+
+        >>> policies = {"young": [True, False] * 200, "years": [0.5, 1, 1, 0.5] * 100}
+        >>> claims = [2, 1, 4, 1, 2, 1, 4, 0] * 50
+        >>> fitted = RuleRegressor(loss="poisson").fit(policies, claims, exposure="years")
+        >>> fitted.predict({"young": [True, False]}).round(1).tolist()
+        [4.0, 1.0]
     """
 
-    loss: Literal["squared_error"] | type[Loss] = "squared_error"
+    loss: Literal["auto", "squared_error", "poisson", "gamma", "tweedie"] | type[Loss] = "auto"
+    power: float | None = None
+    shape: Literal["rules", "scorecard"] = "rules"
+    monotone: Literal["auto"] | None = None
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        counts: Any = None,
+        groups: Any = None,
+        times: Any = None,
+        exposure: Any = None,
+    ) -> Self:
+        """Learn from a table.
+
+        Args:
+            X: As for `RuleClassifier.fit`.
+            y: The target values, `(rows,)`, or the name of a column of `X`.
+            sample_weight: As for `RuleClassifier.fit`.
+            counts: Likewise.
+            groups: Likewise.
+            times: Likewise.
+            exposure: What each target is a total over, such as a policy's years, `(rows,)`, or the
+                name of a column of `X`. The model then predicts the rate for one unit of it. A row
+                with no exposure must have a target of 0, and is left out.
+
+        Returns:
+            The estimator.
+
+        Raises:
+            InputError: If the table or a parameter cannot be used.
+        """
+        return self._fit(X, y, sample_weight, counts, groups, times, exposure)
+
+    @property
+    def loss_(self) -> str:
+        """The name of the loss that was used, which "auto" chooses from the training rows."""
+        check_is_fitted(self)
+        return self.model_.metadata.get("options", {}).get("loss") or self.model_.loss
 
     def _own_options(self) -> dict[str, Any]:
-        return super()._own_options() | {
-            "loss": None if self.loss == "squared_error" else self.loss
-        }
+        own = ("loss", "power", "shape", "monotone")
+        return super()._own_options() | {name: getattr(self, name) for name in own}

@@ -5,12 +5,14 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import r2_score
 
+from .._errors import InputError
 from .._model import Model
 from ..model.metrics import read_labelled, unit_of
 from ..model.plain import outcome
 from ..model.roles import fitted_column, fitted_roles
 from ..table.amounts import read_counts, read_weights
 from ..table.cells import Table
+from ..validate.concordance import pairs_of
 
 
 def accuracy(model: Model, data: Any, target: str, weights: Any) -> float:
@@ -18,14 +20,29 @@ def accuracy(model: Model, data: Any, target: str, weights: Any) -> float:
     return float(np.average(predicted == labels, weights=weights))
 
 
-def r_squared(model: Model, data: Any, y: Any, weights: Any) -> float:
-    if isinstance(y, str):
-        y, predicted, weights = _labelled(model, data, y, weights)
+def r_squared(model: Model, data: Any, y: Any, weights: Any, exposure: Any) -> float:
+    if isinstance(y, str) or model.exposure or exposure is not None:
+        y, predicted, weights = _labelled(model, data, y, weights, exposure)
     else:
         predicted, weights = model.predict(data), weights_in(model, data, weights)
     # Near 1, the squares neither overflow nor vanish.
     unit = unit_of(y := np.asarray(y, float))
     return float(r2_score(y / unit, predicted / unit, sample_weight=weights))
+
+
+def concordance(model: Model, data: Any, y: Any, weights: Any) -> float:
+    table = model.circuit.table(data)
+    weights, counts = _roles(model, table, weights)
+    found = read_labelled(model, table, y, {"weights": weights, "counts": counts})
+    assert found.events is not None
+    ratios = outcome(model, found.values, len(found.labels))[0]
+    agreeing, pairs = pairs_of(found.labels, found.events, ratios, found.weights * found.counts)
+    if not pairs.any():
+        raise InputError("no event comes before another row's time, so there is no concordance")
+    return float(
+        np.average(agreeing, weights=found.weights * found.counts)
+        / np.average(pairs, weights=found.weights * found.counts)
+    )
 
 
 def weights_in(model: Model, data: Any, given: Any) -> np.ndarray | None:
@@ -52,10 +69,15 @@ def _roles(model: Model, table: Table, given: Any) -> tuple[Any, Any]:
     return found.get("weights", False), found.get("counts", False)
 
 
-def _labelled(model: Model, data: Any, target: str, given: Any) -> tuple[np.ndarray, ...]:
+def _labelled(
+    model: Model, data: Any, target: Any, given: Any, exposure: Any = None
+) -> tuple[np.ndarray, ...]:
     """The labels, the predictions and the weights of the rows that count."""
-    table = model.circuit.table(data, target)
+    table = model.circuit.table(data, target if isinstance(target, str) else None)
     weights, counts = _roles(model, table, given)
-    rows = read_labelled(model, table, target, {"weights": weights, "counts": counts})
+    roles = {"weights": weights, "counts": counts, "exposure": exposure}
+    rows = read_labelled(model, table, target, roles)
     predicted = outcome(model, rows.values, len(rows.labels))[0]
-    return rows.labels, predicted, rows.weights * rows.counts
+    if rows.exposure is None:
+        return rows.labels, predicted, rows.weights * rows.counts
+    return rows.labels / rows.exposure, predicted, rows.weights * rows.counts * rows.exposure

@@ -7,8 +7,9 @@ from typing import Any
 from .._literals import quote
 from .._optional import optional
 from .._spreadsheet import csv_cell
-from ..model.cards import CARD_COLUMNS, card_records
+from ..model.cards import card_columns, card_records
 from ..model.plain import PlainModel
+from ..model.points_text import factor
 
 _WIDEST_COLUMN = 70
 
@@ -35,7 +36,7 @@ def write_xlsx(model: PlainModel) -> bytes:
             )
             if is_text:
                 cell.data_type = "s"
-            elif CARD_COLUMNS[position - 1] in ("share", "rate"):
+            elif rows[0][position - 1] in ("share", "rate" * bool(model.classes)):
                 cell.number_format = "0.0%"
     for column in sheet.columns:
         column[0].font = openpyxl.styles.Font(bold=True)
@@ -46,8 +47,20 @@ def write_xlsx(model: PlainModel) -> bytes:
 
 
 def _rows(model: PlainModel) -> list[tuple[Any, ...]]:
-    def figure(share: float) -> float | None:
-        return None if math.isnan(share) else round(share, 6)
+    def cell(value: Any) -> Any:
+        if not isinstance(value, float):
+            return value
+        # A small rate keeps its digits.
+        return (
+            None
+            if math.isnan(value)
+            else round(value, 6)
+            if model.classes
+            else float(f"{value:.6g}")
+        )
 
-    bins = [(c, b, figure(s), figure(r), points) for c, b, s, r, points in card_records(model)]
-    return [CARD_COLUMNS, (None, "base", None, None, model.base[0]), *bins]
+    names, base = card_columns(model), {"bin": "base", "points": model.base[0]}
+    if "factor" in names:
+        base["factor"] = factor(model, model.base[0] - model.origin)
+    records = [base, *card_records(model)]
+    return [tuple(names), *(tuple(cell(own.get(name)) for name in names) for own in records)]

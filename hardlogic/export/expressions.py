@@ -27,6 +27,8 @@ class Language:
     IF: ClassVar[str]
     EQUALS: ClassVar[str] = "=="
     COMPARISON: ClassVar[str] = "({})"
+    EXP: ClassVar[str] = "exp({})"
+    AT_LEAST: ClassVar[str] = "({value} < {floor} ? {floor} : {value})"
     REMARK: ClassVar[str] = ""
     NO_NUMBER: ClassVar[str]
     NO_TEXT: ClassVar[str]
@@ -119,7 +121,12 @@ class Language:
         """The prediction, from a score as a float."""
         model, points = self.model, score + f" / {GRID}" * self.circuit.graded
         points = f"({points} - {self.number(model.origin)})" if model.origin else points
-        return f"{points} / {self.number(model.scale)}"
+        value = f"{points} / {self.number(model.scale)}"
+        if model.link == "log":
+            return self.EXP.format(value)
+        if model.floor is None:
+            return value
+        return self.AT_LEAST.format(value=value, floor=self.number(model.floor))
 
     def condition(self, node: Condition) -> str:
         column, x = self.circuit.tested[node.column], self.variable(node.column)

@@ -54,7 +54,10 @@ def write(model: PlainModel, *, float32: Sequence[str] = ()) -> bytes:
     if not model.is_regression:
         graph("Gather", labels, graph("ArgMax", scores, axis=1, keepdims=0), output="prediction")
     else:
-        graph("Div", graph("Sub", points, model.origin), float(model.scale), output="prediction")
+        value = graph("Div", graph("Sub", points, model.origin), float(model.scale))
+        if model.floor is not None:
+            value = graph("Max", value, float(model.floor))
+        graph("Exp" if model.link == "log" else "Identity", value, output="prediction")
     points_type = "DOUBLE" if circuit.graded else "INT64"
     graph.cast(points, points_type, output="points")
 

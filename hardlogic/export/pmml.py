@@ -75,15 +75,17 @@ def _is_scorecard(model: PlainModel) -> bool:
 def _scorecard(
     model: PlainModel, fields: Fields, reasons: int, codes: ReasonCodes | None
 ) -> tuple[Element, Element]:
-    points, kind = fields.fresh("points"), _class_type(model)
-    first, second = (constant(_class_text(label), kind) for label in model.classes)
-    choice = apply("if", _is_second_class(model, points), second, first)
-    outputs = element(
-        "Output",
-        element("OutputField", name=points, feature="predictedValue", **_NUMBER),
-        _output(fields, "prediction", choice, optype="categorical", dataType=kind),
-        *_probabilities(model, fields, [points]),
-    )
+    points = fields.fresh("points")
+    total = element("OutputField", name=points, feature="predictedValue", **_NUMBER)
+    outputs = element("Output", total)
+    if model.is_regression:
+        outputs.append(_output(fields, "prediction", _prediction(model, points), **_NUMBER))
+    else:
+        kind = _class_type(model)
+        first, second = (constant(_class_text(label), kind) for label in model.classes)
+        choice = apply("if", _is_second_class(model, points), second, first)
+        outputs.append(_output(fields, "prediction", choice, optype="categorical", dataType=kind))
+        outputs.extend(list(_probabilities(model, fields, [points])))
     for rank in range(1, reasons + 1):
         name, typed = fields.fresh(f"reason_{rank}_code"), _WORD | {"feature": "reasonCode"}
         outputs.append(element("OutputField", name=name, rank=rank, **typed))
@@ -92,6 +94,13 @@ def _scorecard(
     options |= {"reasonCodeAlgorithm": codes.algorithm} if codes else {}
     body = element("Scorecard", outputs, bins, functionName="regression", **options)
     return element("DataField", name=fields.fresh("score"), **_NUMBER), body
+
+
+def _prediction(model: PlainModel, points: Element | str) -> Element:
+    score = apply("/", apply("-", points, model.origin), model.scale)
+    if model.link == "log":
+        return apply("exp", score)
+    return score if model.floor is None else apply("max", score, model.floor)
 
 
 def _general(model: PlainModel, fields: Fields) -> tuple[Element, Element]:
@@ -111,7 +120,7 @@ def _general(model: PlainModel, fields: Fields) -> tuple[Element, Element]:
     labels = list(map(_class_text, model.classes))
     values = (element("Value", value=label) for label in labels)
     if not labels:
-        value = fields.derive("value", apply("/", apply("-", totals[0], model.origin), model.scale))
+        value = fields.derive("value", _prediction(model, totals[0]))
         term = element("NumericPredictor", name=value, coefficient=1)
         table = element("RegressionTable", term, intercept=0)
         body = element("RegressionModel", outputs, table, functionName="regression")

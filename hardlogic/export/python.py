@@ -51,8 +51,12 @@ def write(model: PlainModel, *, float32: Sequence[str] = ()) -> str:
     total = "sum(value * amounts[{}] for value, amounts in rules)" + f" / {unit}" * circuit.graded
     if model.is_regression:
         body += ["]", f"return {total.format(0)}"]
-        decision = ["return (points(row) - ORIGIN) / SCALE"]
-        meaning = "The prediction times SCALE, plus ORIGIN."
+        value = "(points(row) - ORIGIN) / SCALE"
+        if model.link == "log":
+            value = f"math.exp({value})"
+        elif model.floor is not None:
+            value = f"max({float(model.floor)!r}, {value})"
+        decision, meaning = [f"return {value}"], "The score times SCALE, plus ORIGIN."
     elif len(model.classes) == 2:
         body += ["]", f"return {total.format(0)}"]
         beyond = ">" if model.positive == model.classes[1] else "<"
@@ -85,6 +89,24 @@ def write(model: PlainModel, *, float32: Sequence[str] = ()) -> str:
             *(f"    {line}" for line in [f'"""{meaning}"""', *body]),
             "\n\ndef predict(row):",
             *(f"    {line}" for line in decision),
+            *_survival(model),
             "".join(f"\n\n{helper}" for helper in helpers),
         ]
     )
+
+
+def _survival(model: PlainModel) -> list[str]:
+    if not model.is_survival:
+        return []
+    return [
+        "\n\n# Each time, and the cumulative hazard from then on at a hazard ratio of 1.",
+        "BASELINE = [",
+        *(f"    {step!r}," for step in model.baseline),
+        "]",
+        "\n\ndef survival(row, time):",
+        '    """The chance that the event has not happened by this time."""',
+        "    if not 0 <= time <= BASELINE[-1][0]:",
+        '        raise ValueError(f"the follow-up is from 0 to {BASELINE[-1][0]}")',
+        "    hazard = max((own for start, own in BASELINE if start <= time), default=0.0)",
+        "    return math.exp(-predict(row) * hazard)",
+    ]

@@ -21,6 +21,7 @@ Branch = tuple[str, str]
 class SQL(Language):
     # NULL acts as false under AND, OR and WHEN, so only negation needs care.
     AND, OR, NOT, TRUE, FALSE = "AND", "OR", "NOT COALESCE({}, FALSE)", "TRUE", "FALSE"
+    EXP, AT_LEAST = "EXP({})", "CASE WHEN {value} < {floor} THEN {floor} ELSE {value} END"
     IF, EQUALS = "CASE WHEN {test} THEN {then} ELSE 0 END", "="
     COMPARISON, REMARK, NO_NUMBER = "{}", " /* {} */", "({} IS NULL)"
 

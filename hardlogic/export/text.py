@@ -8,6 +8,7 @@ from .._errors import InputError, excerpt
 from .._literals import literal
 from .._version import __version__
 from ..model.plain import PlainModel
+from ..model.points_text import prediction_sentence
 from ..model.printing import Printer
 
 
@@ -54,8 +55,7 @@ def title(model: PlainModel) -> str:
 def class_lines(model: PlainModel) -> list[str]:
     lines = [f"class {index}: {literal(label)}" for index, label in enumerate(model.classes)]
     if model.is_regression:
-        less = f", less {model.origin!r}," if model.origin else ""
-        lines.append(f"The prediction is the points{less} divided by {model.scale!r}.")
+        lines.append(prediction_sentence(model))
     if model.positive is not None:
         lines.append(f"The points count towards class {model.classes.index(model.positive)}.")
     return list(map(comment, lines))

@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,6 +32,16 @@ class Form(IntEnum):
     ANY = 3
 
 
+class Turn(NamedTuple):
+    """A trend that goes in one `direction` up to a `value`, and in the other from there on."""
+
+    direction: int
+    value: float
+
+
+Trends = Mapping[str, int | Turn]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Constraints:
     """Limits on a model, and on the time to find it.
@@ -40,6 +51,7 @@ class Constraints:
         form: That of a rule.
         logic_form: A freer one, which rules may have if the label proves to be such logic.
         monotonic: +1 or −1 for each column that must be increasing or decreasing.
+        turns: A scorecard's columns that must have one peak or one valley.
         keep: Rules that lead the model, unchanged.
         deadline: On the clock of `time.monotonic`. After it, a search finishes what it has.
     """
@@ -51,12 +63,17 @@ class Constraints:
     form: Form = Form.PLAIN
     logic_form: Form = Form.ANY
     monotonic: Mapping[str, int] = field(default_factory=dict)
+    turns: Mapping[str, Turn] = field(default_factory=dict)
     keep: Circuit | None = None
     deadline: float = math.inf
 
     @property
     def late(self) -> bool:
         return time.monotonic() > self.deadline
+
+    @property
+    def trends(self) -> Trends:
+        return {**self.monotonic, **self.turns}
 
     @property
     def n_kept(self) -> int:
@@ -67,17 +84,25 @@ class Constraints:
         return np.minimum(cases, total - cases) / total >= self.coverage
 
 
+def direction_at(trend: int | Turn, threshold: float) -> int:
+    """That of a step at this threshold."""
+    if isinstance(trend, Turn):
+        return trend.direction if threshold <= trend.value else -trend.direction
+    return trend
+
+
 def mirror(flags: int) -> int:
     """The flags of a rule's negation."""
     return {NOT_POSITIVE: NOT_NEGATIVE, NOT_NEGATIVE: NOT_POSITIVE}.get(flags, flags)
 
 
-def forbidden_signs(condition: Condition, column: Column, monotonic: Mapping[str, int]) -> int:
+def forbidden_signs(condition: Condition, column: Column, trends: Trends) -> int:
     """Each rule is held to the constraints on its own, so their sum obeys them on every row."""
-    if column.part and column.source in monotonic:
+    if column.part and column.source in trends:
         return NEITHER  # it goes round as its date goes on
-    if (trend := monotonic.get(column.name)) is None:
+    if (trend := trends.get(column.name)) is None:
         return 0
+    trend = direction_at(trend, condition.value if isinstance(condition, Compare) else -math.inf)
     if isinstance(condition, Compare):
         return sign_flag(-trend if condition.op[0] == ">" else trend)
     if isinstance(condition, Ramp):

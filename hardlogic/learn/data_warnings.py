@@ -53,6 +53,12 @@ def note_copies(rows: Dataset, merged: Dataset) -> None:
             "left out as copies; if they are different cases, give --no-group (in Python, "
             "groups=False)"
         )
+    if not QUIET.get() and merged.holds_means:
+        note(
+            f"the cases of a row never differ in {excerpt(rows.target)}, so it is taken for their "
+            "mean, and each row for one measurement; for a rate, give the total as the target and "
+            "the cases as --exposure (in Python, exposure=)"
+        )
 
 
 def note_scale_direction(data: Dataset) -> None:

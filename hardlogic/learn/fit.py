@@ -1,6 +1,6 @@
 """Learning, which the command and every estimator call:
 
-    table → bins → [network] → search → [teacher] → [ramps] → points → decision → Model
+    table → loss → bins → [network] → search → [teacher] → [ramps] → points → decision → Model
 
 Only networks and ramps import JAX.
 """
@@ -19,6 +19,7 @@ from ..model.plain import PlainModel
 from ..model.privacy import without_untested_values
 from ..model.shapes import check_classes_suit
 from .constraints import Constraints
+from .data.codes import with_found_codes
 from .data.dataset import Dataset
 from .data.knowledge import monotonic_constraints, parse_rules, with_codes_and_cuts
 from .data.outliers import note_strays, without_strays
@@ -29,11 +30,13 @@ from .data_warnings import (
     note_doubtful_columns,
     note_scale_direction,
 )
+from .loss_choice import with_loss
 from .metadata import describe_fit
 from .migrations import resume_checkpoint
 from .networks.lock import holding_checkpoint
 from .networks.proposals import Network, families_of, propose_rules
 from .options import Options
+from .points.baseline import with_baseline
 from .points.decision import log_costs
 from .points.operating import Unreachable
 from .points.rounding import rounded_model
@@ -84,14 +87,15 @@ class _Draft(NamedTuple):
 def fit(rows: Dataset, options: Options) -> Fit:
     """The model of all rows, but for any that set its operating point. It is the same whether or
     not an estimate is made."""
-    rows = replace(with_codes_and_cuts(rows, options.knowledge), loss_type=options.loss)
-    constraints, start = _read_options(rows, options)
+    rows = with_codes_and_cuts(rows, options.knowledge)
     note_doubtful_columns(rows)
-    note_strays(rows)
-    if options.card_scale:
+    if options.card_scale and rows.classes:
         note_scale_direction(rows)
-    resumed = resume_checkpoint(rows, constraints, start, options)
+    resumed = resume_checkpoint(rows, *_read_options(rows, options), options)
+    rows = with_loss(with_found_codes(rows, options.knowledge, options.shape), options)
+    constraints, start = _read_options(rows, options)
     data = rows.merge_duplicates()
+    note_strays(rows)
     note_copies(rows, data)
     data, reserved = reserve_rows(data, options)
     held_out_share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / data.n_cases)
@@ -151,7 +155,7 @@ def _learn(
 def _decide(data: Dataset, draft: _Draft, reserved: Dataset) -> PlainModel:
     constraints, options = draft.problem.constraints, draft.problem.options
     model = with_decision(draft.model, data, reserved, options, constraints.n_kept)
-    model = with_trends(model, model.trends | dict(constraints.monotonic))
+    model = with_trends(with_baseline(model, data), model.trends | dict(constraints.monotonic))
     model = without_untested_values(model)
     details: dict[str, Any] = dict(draft.networks[0].details) if draft.networks else {}
     if draft.path:
@@ -184,7 +188,9 @@ def _read_options(data: Dataset, options: Options) -> tuple[Constraints, Circuit
         raise InputError("only the families auto and rns learn regressions")
     if options.tune is not None and not data.classes:
         raise InputError("a regression makes no decision, so there is nothing to tune")
-    check_classes_suit(options.shape, len(data.classes))
+    check_classes_suit(options.shape, len(data.classes), data.events is not None)
+    if options.card_scale and not data.classes:
+        raise InputError("pdo, base_score and base_odds are for a scorecard of two classes")
     if options.operating_point and len(data.classes) > 2:
         raise InputError(f"an operating point needs two classes; there are {len(data.classes)}")
     if isinstance(options.tune, Mapping):

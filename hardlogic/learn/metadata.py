@@ -11,6 +11,7 @@ from .._version import __version__
 from ..model.plain import PlainModel
 from ..model.profile import score_profile
 from ..model.quality import rule_counts
+from ..table.amounts import weighed
 from .data.dataset import Dataset
 from .drift_bins import describe_columns
 from .options import SHAPE_OPTIONS, Options
@@ -54,13 +55,17 @@ def describe_refit(old: PlainModel, refitted: str) -> dict[str, Any]:
 
 
 def count_rows(model: PlainModel, data: Dataset) -> dict[str, Any]:
-    counts = rule_counts(model, data.values, data.labels, data.counts)
+    outcomes = data.outcomes
+    counts = rule_counts(model, data.values, outcomes, data.counts)
     if data.classes:
         rows = np.bincount(data.labels, data.counts, len(data.classes))
         counts["class_rows"] = rows.astype(np.int64).tolist()
     represented = data.represented
-    if data.sample_weights is not None:
-        counts["weighted"] = rule_counts(model, data.values, data.labels, represented)
+    if data.events is not None:
+        counts["events"] = int(data.cases @ data.events)
+    if data.sample_weights is not None or data.exposure is not None:
+        exposed = weighed(represented, data.exposure)
+        counts["weighted"] = rule_counts(model, data.values, outcomes, exposed)
     return counts | {
         "roles": dict(data.roles),
         **describe_columns(model.circuit, data),
@@ -73,8 +78,10 @@ def _options(options: Options) -> dict[str, Any]:
     for name in (*SHAPE_OPTIONS, "ands_only"):
         if getattr(options, name) != getattr(Options, name):
             found[name] = getattr(options, name)
-    if options.loss:
+    if isinstance(options.loss, type):
         found["loss"] = options.loss.__name__
+    if options.knowledge.bounded_missing:
+        found["bounded_missing"] = True
     if isinstance(options.tune, Mapping):
         found["costs"] = {str(label): float(cost) for label, cost in options.tune.items()}
     elif options.tune:

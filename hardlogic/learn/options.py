@@ -28,6 +28,7 @@ _SHAPE_OF_OPTION = dict.fromkeys(("max_points", "positive_points"), "score") | d
 )
 SHAPE_OPTIONS = ("shape", *_SHAPE_OF_OPTION)
 EFFORTS = ("quick", "normal", "thorough")
+LOSSES = ("auto", "squared_error", "poisson", "gamma", "tweedie")
 FAMILIES = ("auto", "rns", "dbnet", "lnn")
 
 
@@ -54,7 +55,8 @@ class Options:
     seed: int = 0
     graded: bool = False
     ands_only: bool | Literal["auto"] = "auto"
-    loss: type[Loss] | None = None
+    loss: str | type[Loss] = "squared_error"
+    power: float | None = None
     teacher: Oracle | None = None
     compact: bool = True
     path: bool = False
@@ -118,8 +120,7 @@ class Options:
             raise InputError(f'ands_only must be "auto", True or False, not {self.ands_only!r}')
         if self.ands_only != "auto":
             object.__setattr__(self, "ands_only", bool(self.ands_only))
-        if not (self.loss is None or (isinstance(self.loss, type) and issubclass(self.loss, Loss))):
-            raise InputError(f"loss must be a subclass of hardlogic.Loss, not {self.loss!r}")
+        self._check_loss()
         if self.effort not in EFFORTS:
             raise InputError(f"effort must be one of {listing(EFFORTS)}, not {self.effort!r}")
         if not isinstance(self.knowledge, Knowledge):
@@ -141,6 +142,19 @@ class Options:
             raise InputError(f"time_limit must be a positive number of seconds, not {limit!r}")
         if not (self.tune is None or isinstance(self.tune, Mapping) or self.tune == "f1"):
             OperatingPoint.parse(str(self.tune))
+
+    def _check_loss(self) -> None:
+        loss, power = self.loss, self.power
+        if not (issubclass(loss, Loss) if isinstance(loss, type) else loss in LOSSES):
+            raise InputError(
+                f"loss must be a subclass of hardlogic.Loss or one of {listing(LOSSES)}, "
+                f"not {loss!r}"
+            )
+        if power is not None and loss != "tweedie":
+            raise InputError('power is for the loss "tweedie"')
+        if power is not None and not (isinstance(power, Real) and 1 <= float(power) <= 2):
+            raise InputError(f"power must be a number from 1 to 2, not {power!r}")
+        object.__setattr__(self, "power", power and float(power))
 
     def _check_combinations(self) -> None:
         known = self.knowledge
@@ -178,6 +192,10 @@ class Options:
             raise InputError(f"the shape {shape} has conditions that are true or false, not graded")
         if shape != "rules" and (self.family != "auto" or not self.compact):
             raise InputError(f"the shape {shape} trains no network, so its family must be auto")
+        if shape != "scorecard" and self.knowledge.bounded_missing:
+            raise InputError(
+                f"bounded_missing is for the shape scorecard, and this shape is {shape}"
+            )
         if shape == "scorecard" and self.knowledge.keep:
             raise InputError("a scorecard has bins and not rules to keep; give their edges as cuts")
         if shape == "scorecard" and self.max_rule_length:

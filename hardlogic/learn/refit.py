@@ -18,7 +18,9 @@ from ..table.columns.doubts import note_unseen
 from .data.dataset import Dataset
 from .data.dependence import read_groups
 from .data.outliers import note_strays, without_strays
+from .loss_choice import with_loss_of
 from .metadata import count_rows, describe_refit
+from .points.baseline import with_baseline
 from .points.calibration import calibrated
 from .points.rounding import replace_points, replace_points_on_scale
 from .points.trends import keep_trends
@@ -48,11 +50,13 @@ def refit(model: PlainModel, data: Any, labels: Any, given: Mapping[str, Any]) -
 
 
 def calibrate(model: PlainModel, data: Any, labels: Any, given: Mapping[str, Any]) -> PlainModel:
-    if model.positive is None:
-        raise InputError("only a model of two classes can be calibrated with its points kept")
+    if model.positive is None and not model.is_survival:
+        raise InputError(
+            "only a model of two classes or of survival can be calibrated with its points kept"
+        )
     model = without_untested_values(model)
     rows = _read_rows(model, data, labels, given).normalise()
-    fitted = calibrated(model, rows)
+    fitted = with_baseline(calibrated(model, rows), rows)
     return replace(fitted, metadata=describe_refit(model, "scale") | count_rows(fitted, rows))
 
 
@@ -88,9 +92,14 @@ def _read_rows(
         found.values,
         found.counts,
         groups=read_in_rows(read_groups, found.table, found.rows, found.roles["group"]),
+        exposure=found.exposure,
+        events=found.events,
+        origins=found.rows,
     )
     roles = {k: v if isinstance(v, str) else v is not None for k, v in found.roles.items()}
-    rows = rows.with_roles(roles, found.weights, class_weights)
+    # The printed model goes on naming the columns that it did.
+    roles |= {role: name for role in ("exposure", "event") if (name := getattr(model, role))}
+    rows = with_loss_of(rows.with_roles(roles, found.weights, class_weights), model)
     return rows if rows.groups is None or not rows.values else rows.merge_duplicates()
 
 
@@ -110,13 +119,14 @@ def refit_points(
 ) -> PlainModel:
     data = data.normalise()
     if model.shape != "rules":
-        return replace(fitted := refit_shape(model, data), metadata=count_rows(fitted, data))
+        fitted = with_baseline(refit_shape(model, data), data)
+        return replace(fitted, metadata=count_rows(fitted, data))
     rows, design = without_strays(data), design_for(data, model.circuit)
 
     def fit(signs: list[int]) -> PlainModel:
         return rounding(model, rows, fit_weights(rows.loss, design, ridge, signs))
 
-    fitted = keep_trends(model, fit)
+    fitted = with_baseline(keep_trends(model, fit), data)
     return replace(fitted, metadata=count_rows(fitted, data))
 
 

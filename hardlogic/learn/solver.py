@@ -112,7 +112,7 @@ def first_weights(loss: Loss, n_terms: int) -> np.ndarray:
 def default_ridge(loss: Loss, n_cases: int | None = None) -> float:
     """Few rows need more shrinkage. On many it would only hold back rare, strong rules."""
     ridge = float(np.clip(_RIDGE / (n_cases or loss.mass) ** (1 / 3), *_RIDGE_RANGE))
-    return ridge * (_REGRESSION_RIDGE if loss.has_dispersion else 1)
+    return ridge * (_REGRESSION_RIDGE if loss.link == "identity" else 1)
 
 
 def fit_weights(

@@ -9,12 +9,13 @@ from threadpoolctl import threadpool_limits
 
 from ..model.plain import PlainModel
 from ..model.profile import score_profile
-from ..table.amounts import read_counts, read_weights
+from ..table.amounts import exposed_rows, read_counts, read_exposure, read_weights
 from ..table.cells import Table, as_words
 from ..table.labels import match_labels, target_numbers
 from .data.dataset import Dataset
 from .data.outliers import plausible_range, without_strays
 from .data.reservoir import Reservoir
+from .loss_choice import check_targets, with_loss_of
 from .losses import Loss
 from .points.rounding import replace_points, weights_of
 from .points.trends import keep_trends
@@ -47,14 +48,14 @@ def sample_chunks(chunks: Chunks, target: str, seed: int) -> tuple[Table, int]:
 def fit_points_to_all(model: PlainModel, sample: Dataset, chunks: Chunks) -> PlainModel:
     """One more pass gives the gradient on all rows. The sample's loss, tilted to have that
     gradient, then stands in for the loss on all of them (Jordan, Lee and Yang, 2019)."""
-    sample = without_strays(sample.normalise())
+    sample = without_strays(with_loss_of(sample, model).normalise())
     start, ends = weights_of(model, sample), plausible_range(sample)
 
     def gradient(loss: Loss, design: np.ndarray) -> np.ndarray:
         at = loss.evaluate(scores_of(design, start))
         return at.dispersion * (design @ at.gradient.T.astype(float))
 
-    total, n_cases, mass = np.zeros_like(start), 0, 0.0
+    total, seen, n_cases, mass = np.zeros_like(start), 0, 0, 0.0
     for table in chunks():
         if model.classes:
             labels = match_labels(table.cells(model.target), model.classes)
@@ -62,13 +63,20 @@ def fit_points_to_all(model: PlainModel, sample: Dataset, chunks: Chunks) -> Pla
             labels = target_numbers(table, model.target).clip(*ends)
         rows = np.flatnonzero(labels >= 0 if model.classes else ~np.isnan(labels))
         table = table if len(rows) == table.n_rows else table.take(rows)
+        if (exposure := read_exposure(table, model.exposure or None)) is not None:
+            kept = np.flatnonzero(exposed_rows(model.target, labels[rows], exposure, seen + rows))
+            table, rows, exposure = table.take(kept), rows[kept], exposure[kept]
         part = replace(
             sample,
             labels=labels[rows],
             values={name: column.read(table) for name, column in model.circuit.tested.items()},
             counts=read_counts(table, sample.roles.get("counts")),
             case_weights=read_weights(table, sample.roles.get("weights")),
+            exposure=exposure,
+            origins=seen + rows,
         )
+        check_targets(part)
+        seen += len(labels)
         if part.weights.any():
             total += gradient(part.loss, design_for(part, model.circuit))
             n_cases, mass = n_cases + part.n_cases, mass + part.weights.sum()

@@ -12,7 +12,7 @@ from ..table.columns import Column
 from .tokens import Clock, Cursor, name_text
 
 WIDTH = 100
-TRENDS = {"increasing": 1, "decreasing": -1}
+TRENDS = {"increasing": 1, "decreasing": -1, "peak": 2, "valley": -2}
 # The kinds of the text form that are numbers inside, and how each is written unless it says.
 _NUMERIC = {"number": "", "date": ISO, "time": TIME_STYLE, "ordered": ""}
 _TEXTS = ("written", "zone")
@@ -65,7 +65,7 @@ def part_of(name: Name, columns: dict[str, Column]) -> Column:
 
 
 def parse_columns(lines: Sequence[Cursor]) -> list[tuple[Column, int]]:
-    """Each line's column, and its trend: +1, −1 or 0."""
+    """Each line's column, and its trend: a value of `TRENDS`, or 0."""
     # A part takes after its date, wherever that is declared.
     plain = {line: _declaration(line, {}) for line in lines if not parse_name(copy(line)).part}
     sources = {column.name: column for column, _ in plain.values()}
@@ -111,19 +111,19 @@ def _column(name: str, kind: Any, fields: dict[str, Any]) -> Column:
 def format_column(column: Column, trend: int) -> str:
     text = f"column {column_name(column)}: {kind_name(column)}"
     if column.kind == "category" or column.levels:
-        text = _with_set(text, [quote(word) for word in column.levels or column.categories])
+        text = with_set(text, [quote(word) for word in column.levels or column.categories])
     if column.written not in ("", ISO, TIME_STYLE) and not column.part:
         text += f", written {quote(column.written)}"
     if column.zone and not column.part:
         text += f", zone {quote(column.zone)}"
     if column.codes:
-        text = _with_set(text + ", codes", [column.text(code) for code in column.codes])
+        text = with_set(text + ", codes", [column.text(code) for code in column.codes])
     if column.missing and not column.part:
-        text = _with_set(text + ", missing", [quote(word) for word in column.missing])
+        text = with_set(text + ", missing", [quote(word) for word in column.missing])
     return text + "".join(f", {word}" for word, sign in TRENDS.items() if sign == trend)
 
 
-def _with_set(start: str, items: Sequence[str]) -> str:
+def with_set(start: str, items: Sequence[str]) -> str:
     lines = [start + " {" + "".join(items[:1])]
     for item in items[1:]:
         if len(lines[-1]) + len(item) + 3 > WIDTH:

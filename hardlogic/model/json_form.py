@@ -29,10 +29,10 @@ _NODES: dict[str, tuple[type, tuple[str, ...]]] = {
 _KINDS = {cls: kind for kind, (cls, _) in _NODES.items()}
 _COLUMN_LISTS = ("categories", "codes", "missing", "levels")
 _COLUMN_KEYS = (*_COLUMN_LISTS, "written", "source", "part", "zone")
-# Format 2 adds these. Each is written only where it is set.
-_OPTIONAL, _UNSET = ("shape", "origin", *TRENDS), ("rules", 0, ())
+# Later formats add these. Each is written only where it differs from the class's default.
+_OPTIONAL = ("shape", "origin", *TRENDS, "power", "floor", "exposure", "event", "baseline")
 _LISTS = frozenset([*_COLUMN_LISTS, "values", "inputs", "weights", "classes", "points", "base",
-                    "offsets", *TRENDS, "columns", "nodes", "rules"])  # fmt: skip
+                    "offsets", *TRENDS, "baseline", "columns", "nodes", "rules"])  # fmt: skip
 
 
 def to_json(model: PlainModel) -> bytes:
@@ -47,7 +47,11 @@ def to_json(model: PlainModel) -> bytes:
         "scale": model.scale,
         "base": model.base,
         "offsets": model.offsets,
-        **{key: value for key in _OPTIONAL if (value := getattr(model, key)) not in _UNSET},
+        **{
+            key: value
+            for key in _OPTIONAL
+            if (value := getattr(model, key)) != getattr(PlainModel, key)
+        },
     }
     tables = {
         "columns": [

@@ -5,11 +5,18 @@ from typing import Literal
 
 import numpy as np
 
-Link = Literal["identity", "logit", "softmax"]
+Link = Literal["identity", "log", "logit", "softmax"]
+# The Tweedie powers that have names of their own.
+POWERS = {"poisson": 1.0, "gamma": 2.0}
 
 
 def identity(scores: np.ndarray) -> np.ndarray:
     return scores
+
+
+def exponential(scores: np.ndarray) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        return np.exp(scores)
 
 
 def sigmoid(scores: np.ndarray) -> np.ndarray:
@@ -26,6 +33,7 @@ def softmax(scores: np.ndarray) -> np.ndarray:
 
 INVERSE_LINKS: dict[Link, Callable[[np.ndarray], np.ndarray]] = {
     "identity": identity,
+    "log": exponential,
     "logit": sigmoid,
     "softmax": softmax,
 }

@@ -7,11 +7,15 @@ from typing import Any
 from .._errors import InputError, excerpt, listing
 from ..table.labels import Label
 from .circuit import Builder, whole
-from .column_text import parse_columns
+from .column_text import TRENDS, parse_columns
 from .expressions import parse_expression
+from .links import POWERS
 from .plain import AnyModel, Points, branch_classes, n_scores
 from .shapes import SHAPES, check_classes_suit, first_to_hold, in_usual_order
 from .tokens import VERSION, Cursor, ParseError, check_version, statements
+
+# These are no reserved words, but no rule has one of these as its second.
+_LATER_KEYWORDS = {"shape": SHAPES, "loss": (*POWERS, "tweedie"), "baseline": ("{",)}
 
 
 def parse_model(text: str, source: str, kind: type[AnyModel]) -> AnyModel:
@@ -28,12 +32,12 @@ def parse_model(text: str, source: str, kind: type[AnyModel]) -> AnyModel:
     # Rules need the columns and the classes, wherever in the text those stand.
     grouped: dict[str | None, list[Cursor]] = defaultdict(list)
     for line in lines:
-        # "shape" is no reserved word, but no rule has a shape's name as its second word.
-        is_shape = line.peek().text == "shape" and line.peek(1).text in SHAPES
-        keywords = ("shape",) if is_shape else ("predict", "scale", "base", "offsets", "column")
+        first, second = line.peek().text, line.peek(1).text
+        is_later = second in _LATER_KEYWORDS.get(first, ())
+        keywords = (first,) if is_later else ("predict", "scale", "base", "offsets", "column")
         grouped[line.accept(*keywords)].append(line)
-    optional = ("offsets", "shape", *["base"] * bool(grouped["shape"]))
-    for keyword in ("predict", "scale", "base", "offsets", "shape"):
+    optional = ("offsets", *_LATER_KEYWORDS, *["base"] * bool(grouped["shape"]))
+    for keyword in ("predict", "scale", "base", "offsets", *_LATER_KEYWORDS):
         if len(grouped[keyword]) > 1:
             raise grouped[keyword][1].error(f"a second {keyword} line")
         if not grouped[keyword] and keyword not in optional:
@@ -48,13 +52,20 @@ def parse_model(text: str, source: str, kind: type[AnyModel]) -> AnyModel:
 
 def _model(grouped: dict[str | None, list[Cursor]], kind: type[AnyModel]) -> AnyModel:
     scale, origin = _scale(grouped["scale"][0])
-    target, classes, positive, offsets = _decision(grouped["predict"][0], origin)
+    predict = grouped["predict"][0]
+    outcome = _subject(predict) | _loss(grouped["loss"]) | _baseline(grouped["baseline"])
+    if predict.peek().text in ("points", "(", "exp", "max"):
+        is_log = "power" in outcome or "baseline" in outcome
+        outcome["floor"] = _formula(predict, origin, is_log)
+        classes, positive, offsets = tuple[Label, ...](), None, tuple[int, ...]([0])
+    else:
+        classes, positive, offsets = _decision(predict)
     shape: Any = "rules"
     for line in grouped["shape"]:
         shape = line.expect(*SHAPES)
         line.end()
         with line.located():
-            check_classes_suit(shape, len(classes))
+            check_classes_suit(shape, len(classes), "baseline" in outcome)
     if shape == "list" and grouped["base"]:
         raise grouped["base"][0].error("a list has no base; its last line, else, takes that place")
     for line in grouped["offsets"]:
@@ -95,8 +106,9 @@ def _model(grouped: dict[str | None, list[Cursor]], kind: type[AnyModel]) -> Any
             raise InputError("a list ends with else; this one may be cut short")
         circuit, base = first_to_hold(circuit), points.pop()
         points = [tuple(a - b for a, b in zip(own, base, strict=True)) for own in points]
+    for word, value in TRENDS.items():
+        outcome[word] = tuple(column.name for column, trend in columns if trend == value)
     model = kind(
-        target=target,
         classes=classes,
         positive=positive,
         circuit=circuit,
@@ -106,8 +118,7 @@ def _model(grouped: dict[str | None, list[Cursor]], kind: type[AnyModel]) -> Any
         offsets=offsets,
         scale=scale,
         origin=origin,
-        increasing=tuple(column.name for column, trend in columns if trend > 0),
-        decreasing=tuple(column.name for column, trend in columns if trend < 0),
+        **outcome,
     )
     for (line, label), decided in zip(labels, branch_classes(model) if labels else (), strict=True):
         if label != decided:
@@ -124,41 +135,86 @@ def _scale(line: Cursor) -> tuple[float, float]:
     return scale, origin
 
 
-def _decision(line: Cursor, origin: float) -> tuple[str, tuple[Label, ...], Label | None, Points]:
-    def words(*expected: str) -> None:
-        for word in expected:
-            line.expect(word)
-
-    target = line.name()
+def _subject(line: Cursor) -> dict[str, Any]:
+    """The names before the colon."""
+    if line.peek().text == "hazard" and line.peek(1).text == "of":
+        _words(line, "hazard", "of")
+        event, _, target = line.name(), line.expect("over"), line.name()
+        found = {"target": target, "event": event}
+    else:
+        found = {"target": line.name(), "exposure": line.name() if line.accept("per") else ""}
     line.expect(":")
-    if start := line.accept("points", "("):
-        if start == "(":
-            words("points", "-", "origin", ")")
-        elif origin:
-            raise line.error("with an origin, a regression predicts (points - origin) / scale")
-        words("/", "scale")
-        line.end()
-        return target, (), None, (0,)
+    return found
+
+
+def _loss(lines: list[Cursor]) -> dict[str, Any]:
+    if not lines:
+        return {}
+    power = POWERS.get(lines[0].expect(*POWERS, "tweedie")) or lines[0].number()
+    lines[0].end()
+    return {"power": power}
+
+
+def _baseline(lines: list[Cursor]) -> dict[str, Any]:
+    if not lines:
+        return {}
+
+    def step() -> tuple[float, float]:
+        time, _, hazard = line.number(), line.expect(":"), line.number()
+        return time, hazard
+
+    line = lines[0]
+    _, steps, _ = line.expect("{"), line.separated(step), line.expect("}")
+    line.end()
+    return {"baseline": tuple(steps)}
+
+
+def _formula(line: Cursor, origin: float, is_log: bool) -> float | None:
+    """Read a regression's prediction, and return its floor."""
+    function, floor = line.accept("exp", "max"), None
+    if is_log != (function == "exp"):
+        raise line.error("exp(...) goes with a loss line or a baseline line, and they go with it")
+    if function:
+        line.expect("(")
+    if function == "max":
+        floor, _ = line.number(), line.expect(",")
+    if line.expect("points", "(") == "(":
+        _words(line, "points", "-", "origin", ")")
+    elif origin:
+        raise line.error("with an origin, a regression predicts (points - origin) / scale")
+    _words(line, "/", "scale")
+    if function:
+        line.expect(")")
+    line.end()
+    return floor
+
+
+def _words(line: Cursor, *expected: str) -> None:
+    for word in expected:
+        line.expect(word)
+
+
+def _decision(line: Cursor) -> tuple[tuple[Label, ...], Label | None, Points]:
     if line.accept("most"):
-        words("points", "of")
+        _words(line, "points", "of")
         classes = tuple(line.separated(line.value))
         line.end()
         if len(classes) < 3:
             raise line.error('for two classes write: "a" if points > 0, else "b"')
-        return target, classes, None, (0,) * len(classes)
+        return classes, None, (0,) * len(classes)
     positive = line.value()
     line.expect("if")
     if line.expect("points", "any") == "any":
-        words("rule", "holds", ",", "else")
+        _words(line, "rule", "holds", ",", "else")
         classes = tuple(in_usual_order([positive, line.value()]))
         line.end()
-        return target, classes, positive, (-int(positive == classes[0]),)
+        return classes, positive, (-int(positive == classes[0]),)
     wins_ties, threshold = line.expect(">", ">=") == ">=", line.integer()
-    words(",", "else")
+    _words(line, ",", "else")
     negative = line.value()
     line.end()
     classes = (positive, negative) if wins_ties else (negative, positive)
-    return target, classes, positive, (-threshold,)
+    return classes, positive, (-threshold,)
 
 
 def _points(line: Cursor, classes: Sequence[Label]) -> Points:

@@ -10,11 +10,19 @@ from .._plain import make_plain
 from ..table.columns.doubts import note_new_gaps
 from ..table.conditions import Missing, holds
 from ..table.labels import Label
-from .checks import check_columns, check_decision, check_points, check_scale
+from .checks import (
+    check_columns,
+    check_decision,
+    check_outcome,
+    check_points,
+    check_scale,
+    check_turns,
+)
 from .circuit import AtLeast, Circuit, Values
-from .links import INVERSE_LINKS, Link, sigmoid, softmax
+from .links import INVERSE_LINKS, POWERS, Link, sigmoid, softmax
 from .shapes import Shape, branches, check_shape, first_to_hold
 from .simplify import simplify
+from .survival import Baseline, checked_baseline, survival
 
 Points = tuple[int, ...]
 AnyModel = TypeVar("AnyModel", bound="PlainModel")
@@ -41,6 +49,14 @@ class PlainModel:
     increasing: tuple[str, ...] = ()
     decreasing: tuple[str, ...] = ()
     shape: Shape = "rules"
+    # And those from before format 3 these.
+    power: float | None = None
+    floor: float | None = None
+    exposure: str = ""
+    event: str = ""
+    baseline: Baseline = ()
+    peak: tuple[str, ...] = ()
+    valley: tuple[str, ...] = ()
     metadata: dict[str, Any] = field(default_factory=dict, compare=False)
 
     def __post_init__(self) -> None:
@@ -49,16 +65,20 @@ class PlainModel:
         n_classes = len(self.classes)
         check_decision(self.target, self.classes, self.positive, self.offsets)
         check_scale(self.scale, self.origin, n_classes)
+        make_plain(self, "power", "floor", "exposure", "event", "peak", "valley")
+        object.__setattr__(self, "baseline", checked_baseline(self.baseline))
+        check_outcome(n_classes, self.power, self.floor, self.exposure, self.event, self.baseline)
         if len(self.rule_points) != len(self.circuit.outputs):
             raise InputError("every rule needs its points")
         check_points((self.base, self.offsets, *self.rule_points), n_scores(n_classes))
         check_columns(self.circuit.columns, self.increasing, self.decreasing, n_classes)
         object.__setattr__(self, "origin", float(self.origin) + 0.0)
-        for key in ("increasing", "decreasing"):
+        check_turns(self.circuit, self.rule_points, self.shape, self.peak, self.valley, self.trends)
+        for key in ("increasing", "decreasing", "peak", "valley"):
             # In the order of the columns, which is all that the text form keeps.
             names = (c.name for c in self.circuit.columns if c.name in getattr(self, key))
             object.__setattr__(self, key, tuple(names))
-        check_shape(self.shape, self.circuit, n_classes)
+        check_shape(self.shape, self.circuit, n_classes, self.is_survival)
         if self.shape == "any":
             own = self.base, set(self.rule_points) | {(1,)}, self.offsets
             if own != ((0,), {(1,)}, offsets_above(self, 0)):
@@ -74,17 +94,32 @@ class PlainModel:
     def link(self) -> Link:
         """How the scores `(points - origin) / scale` relate to what is predicted.
 
-        It is "identity" for a regression, whose score is its prediction. It is "logit" for two
-        classes, whose score is the log-odds of the positive one, and "softmax" for more.
+        It is "identity" for a regression whose score is its prediction, and "log" for one whose
+        score is the logarithm of a mean, a rate or a hazard ratio. It is "logit" for two classes,
+        whose score is the log-odds of the positive one, and "softmax" for more.
         """
         if self.is_regression:
-            return "identity"
+            return "log" if self.power or self.is_survival else "identity"
         return "logit" if len(self.classes) == 2 else "softmax"
 
     @property
     def is_regression(self) -> bool:
         """Whether it predicts a number, and not a class."""
         return not self.classes
+
+    @property
+    def is_survival(self) -> bool:
+        """Whether the number that it predicts is the hazard ratio of an event."""
+        return bool(self.baseline)
+
+    @property
+    def loss(self) -> str:
+        """One of "log_loss", "squared_error", "poisson", "gamma", "tweedie" and "cox"."""
+        if self.classes:
+            return "log_loss"
+        if self.power is None:
+            return "cox" if self.is_survival else "squared_error"
+        return {power: name for name, power in POWERS.items()}.get(self.power, "tweedie")
 
     @property
     def trends(self) -> dict[str, int]:
@@ -122,7 +157,9 @@ class PlainModel:
                 all of `circuit.input_names` in order.
 
         Returns:
-            The classes, `(rows,)`, or in a regression the floats `(points - origin) / scale`.
+            The classes, `(rows,)`, or in a regression the floats `(points - origin) / scale`, but
+            at least the `floor`. With the log link it is their exponential: a mean, a rate for each
+            unit of exposure, or a hazard ratio.
 
         Raises:
             InputError: If a column that the rules test is absent, or cannot be read.
@@ -145,6 +182,23 @@ class PlainModel:
         if self.is_regression:
             raise InputError("a regression has no probabilities; use predict")
         return self._probabilities(self.points(table))
+
+    def predict_survival(self, table: Any, times: Any) -> np.ndarray:
+        """Predict the chance that the event has not happened by each time.
+
+        Args:
+            table: As for `predict`.
+            times: A list of times, in the units of those in training.
+
+        Returns:
+            Probabilities, `(rows, times)`.
+
+        Raises:
+            InputError: If this is no survival model, or a time is past the end of its follow-up.
+        """
+        if not self.is_survival:
+            raise InputError("only a survival model predicts survival; see RuleSurvival")
+        return survival(self.baseline, self.predict(table), times)
 
     def simplify(self) -> Self:
         """Shorten the rules, and merge those that are the same.
@@ -191,7 +245,8 @@ class PlainModel:
 
     def _decide(self, points: np.ndarray) -> np.ndarray:
         if self.is_regression:
-            return INVERSE_LINKS[self.link]((points - self.origin) / self.scale)
+            values = INVERSE_LINKS[self.link]((points - self.origin) / self.scale)
+            return values if self.floor is None else np.maximum(values, self.floor)
         if len(self.classes) > 2:
             return (points + np.array(self.offsets)).argmax(axis=1)
         beyond = np.greater if self.positive == self.classes[1] else np.less

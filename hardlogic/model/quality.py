@@ -55,6 +55,8 @@ def count_holding(
         deviations = labels - (np.average(labels, weights=counts) if mean is None else mean)
         right = (deviations * points[0] > 0 for points in model.rule_points)
     extra: dict[str, Any] = {}
+    if model.is_regression and model.shape == "scorecard":
+        extra["rule_sums"] = [float(counts * labels @ rule) for rule in holds]
     if model.shape == "any":
         first = (
             holds & (holds.cumsum(axis=0) == 1) & (labels == model.classes.index(model.positive))
@@ -95,10 +97,12 @@ def rule_records(model: PlainModel, counts: dict[str, Any]) -> list[dict[str, An
     return records
 
 
-def rule_table(model: PlainModel, table: Any, labels: Any, weights: Any, counts: Any) -> Any:
+def rule_table(
+    model: PlainModel, table: Any, labels: Any, weights: Any, counts: Any, exposure: Any
+) -> Any:
     pandas = optional("pandas", "a rule table")
     if table is not None:
-        found = rule_counts(model, *read_weighed(model, table, labels, weights, counts))
+        found = rule_counts(model, *read_weighed(model, table, labels, weights, counts, exposure))
     else:
         stored = {key: training_counts(model, key) for key in _OF_RULES}
         found = {key: own for key, own in stored.items() if own is not None}

@@ -26,6 +26,8 @@ ROLES = {
     "counts": Role("counts", "counts"),
     "group": Role("groups", "group"),
     "time": Role("times", "time"),
+    "exposure": Role("exposure", "exposure"),
+    "event": Role("events", "event"),
 }
 
 
@@ -44,10 +46,13 @@ def _recorded(model: PlainModel) -> dict[str, str | bool]:
     the options, where True may stand for a mere `class_weight`."""
     is_old = "roles" not in model.metadata
     stored = model.metadata.get("options" if is_old else "roles")
-    return {
+    own = {role: name for role in ("exposure", "event") if (name := getattr(model, role))}
+    return own | {
         role: source
         for role, source in (stored.items() if isinstance(stored, dict) else ())
-        if role in ROLES and (isinstance(source, str) or (source is True and not is_old))
+        if role in ROLES
+        and role not in own
+        and (isinstance(source, str) or (source is True and not is_old))
     }
 
 
@@ -84,6 +89,8 @@ def fitted_column(table: Table, role: str, source: str | bool, argument: str = "
             f"the model was fitted with the {noun} in column {excerpt(source)}, which "
             f"{table.source} lacks"
         )
+    if role == "event":
+        raise InputError(f"{problem}; give --event COLUMN (in Python, labels=(TIME, EVENT))")
     raise InputError(
         f"{problem}; give --{flag} COLUMN, or --no-{flag} if these rows have none (in Python, "
         f"{argument}=... or {argument}=False)"

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .._literals import literal as value_text
-from .cards import risks, shares_and_rates, training_counts
+from .._literals import number
+from .cards import possible_totals, risks, shares_and_rates, training_counts
 from .plain import PlainModel, branch_classes, branch_points, printed_rules
-from .points_text import points_text
+from .points_text import factor, points_text
 from .printing import Printer
 from .shapes import bins_by_column
+from .survival import usual_horizons
 
 _LONGEST_RISK_TABLE = 60
 MEANINGS = {
@@ -35,33 +37,59 @@ def body(model: PlainModel, printer: Printer) -> list[Line]:
 
 
 def risk_lines(model: PlainModel) -> list[str]:
-    if model.shape != "score" or not (rows := risks(model, _LONGEST_RISK_TABLE)):
+    if model.shape != "score" or not (totals := possible_totals(model, _LONGEST_RISK_TABLE)):
         return []
-    title = f"# total  risk of {value_text(model.classes[model.classes.index(model.positive)])}"
-    return [title, *(f"# {total:5}  {_percent(risk):>6}" for total, risk in rows)]
+    horizons = usual_horizons(model.baseline) if model.is_survival else None
+    if horizons:
+        title = "risk by the time " + ", ".join(map(number, horizons))
+    else:
+        title = f"risk of {value_text(model.classes[model.classes.index(model.positive)])}"
+    rows = (
+        "  ".join(f"{_percent(risk):>6}" for risk in own) for own in risks(model, totals, horizons)
+    )
+    return [
+        f"# total  {title}",
+        *(f"# {total:5}  {row}" for total, row in zip(totals, rows, strict=True)),
+    ]
 
 
 def _added(model: PlainModel, rules: list[str]) -> Iterator[Line]:
     if model.shape == "rules" or any(model.base):
-        yield Line("base", points_text(model, model.base))
+        yield _base(model)
     yield from _offsets(model)
-    points = (points_text(model, points) for points in model.rule_points)
-    yield from map(Line, rules, points, _coverage(model))
+    for rule, points, coverage in zip(rules, model.rule_points, _coverage(model), strict=True):
+        yield Line(rule, points_text(model, points), _with_factor(model, points[0], coverage))
+
+
+def _base(model: PlainModel) -> Line:
+    if model.link != "log":
+        return Line("base", points_text(model, model.base))
+    what = "hazard ratio" if model.is_survival else "rate" if model.exposure else "mean"
+    comment = f"# a {what} of {factor(model, model.base[0] - model.origin):.4g}"
+    return Line("base", points_text(model, model.base), comment)
+
+
+def _with_factor(model: PlainModel, points: int, comment: str) -> str:
+    if model.link != "log":
+        return comment
+    return f"# times {factor(model, points):#.3g}".rstrip(".") + comment.replace("#", ",", 1)
 
 
 def _card(model: PlainModel, rules: list[str]) -> Iterator[Line]:
-    yield Line("base", points_text(model, model.base))
+    yield _base(model)
     figures = shares_and_rates(model)
     for positions in bins_by_column(model.circuit).values():
         yield Line()
         for at in positions:
             share, rate = figures[at]
-            comment = (
-                ""
-                if math.isnan(rate)
-                else f"# share {_percent(share):>5}, rate {_percent(rate):>5}"
+            comment = "" if math.isnan(share) else f"# share {_percent(share):>5}"
+            if not math.isnan(rate):
+                word = "mean" if model.is_regression and not model.exposure else "rate"
+                comment += f", {word} {_percent(rate) if model.classes else format(rate, '.4g'):>5}"
+            (points,) = model.rule_points[at]
+            yield Line(
+                rules[at], points_text(model, [points]), _with_factor(model, points, comment)
             )
-            yield Line(rules[at], points_text(model, model.rule_points[at]), comment)
 
 
 def _flags(model: PlainModel, rules: list[str]) -> Iterator[Line]:

@@ -46,12 +46,12 @@ def bins_by_column(circuit: Circuit) -> dict[str, list[int]]:
     return dict(runs)
 
 
-def check_shape(shape: str, circuit: Circuit, n_classes: int) -> None:
+def check_shape(shape: str, circuit: Circuit, n_classes: int, is_survival: bool) -> None:
     if shape not in SHAPES:
         raise InputError(f"the shape must be one of {listing(SHAPES)}")
     if shape == "rules":
         return
-    check_classes_suit(shape, n_classes)
+    check_classes_suit(shape, n_classes, is_survival)
     if circuit.graded:
         raise InputError(f"the shape {shape} needs rules that are true or false, not graded")
     if shape == "list":
@@ -60,7 +60,9 @@ def check_shape(shape: str, circuit: Circuit, n_classes: int) -> None:
         _check_bins(circuit)
 
 
-def check_classes_suit(shape: str, n_classes: int) -> None:
+def check_classes_suit(shape: str, n_classes: int, is_survival: bool = False) -> None:
+    if not n_classes and (shape == "scorecard" or (shape == "score" and is_survival)):
+        return
     if shape != "rules" and not (n_classes == 2 or (n_classes and shape == "list")):
         task = f"there are {n_classes}" if n_classes else "this is a regression"
         raise InputError(

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from .._literals import literal as value_text
 from .._literals import number
 from ..table.conditions import GRID
-from .column_text import WIDTH, format_column
+from .column_text import TRENDS, WIDTH, format_column, with_set
 from .plain import PlainModel, printed_rules
-from .points_text import scale_unit
+from .points_text import formula, scale_unit
 from .printing import Printer
 from .shape_text import MEANINGS, Line, body, risk_lines
 from .shapes import in_usual_order
@@ -16,6 +16,9 @@ from .tokens import VERSION, name_text
 _LEGEND = (
     '# A missing value fails >, <=, = and "in", and so passes != and "not in".',
     "# So does a category that is not listed below. A special code fails every > and <.",
+)
+_FACTORS_LEGEND = (
+    "# Points add up, so their factors multiply. The factors are rounded, and the points exact.",
 )
 _LEVELS_LEGEND = (
     "# An ordered column lists its levels from the lowest. Any other word is missing.",
@@ -32,19 +35,23 @@ _GRADED_LEGEND = (
 
 def format_model(model: PlainModel) -> str:
     printer = Printer(printed_rules(model))
-    columns, trends = model.circuit.columns, model.trends
+    columns = model.circuit.columns
+    trends = {name: value for word, value in TRENDS.items() for name in getattr(model, word)}
     ordered = any(column.levels and not column.part for column in columns)
     blocks = [
         [
             f"hardlogic {VERSION}",
-            f"predict {name_text(model.target)}: {_decision(model)}",
+            f"predict {_subject(model)}: {_decision(model)}",
+            *_loss_lines(model),
             *[f"shape {model.shape}"] * (model.shape != "rules"),
             _scale(model),
         ],
         list(printer.definitions()),
         _aligned(body(model, printer), right=len(model.base) == 1 and model.shape != "list"),
         risk_lines(model),
+        _baseline_lines(model),
         (MEANINGS[model.shape], *_LEGEND)
+        + _FACTORS_LEGEND * (model.link == "log")
         + _LEVELS_LEGEND * ordered
         + _LOOKUP_LEGEND * model.circuit.has_lookups
         + _GRADED_LEGEND * model.circuit.graded,
@@ -53,17 +60,45 @@ def format_model(model: PlainModel) -> str:
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
+def _subject(model: PlainModel) -> str:
+    target = name_text(model.target)
+    if model.is_survival:
+        return f"hazard of {name_text(model.event)} over {target}"
+    return f"{target} per {name_text(model.exposure)}" if model.exposure else target
+
+
+def _loss_lines(model: PlainModel) -> list[str]:
+    if model.power is None:
+        return []
+    return [
+        f"loss tweedie {number(model.power)}" if model.loss == "tweedie" else f"loss {model.loss}"
+    ]
+
+
+def _baseline_lines(model: PlainModel) -> list[str]:
+    if not model.is_survival:
+        return []
+    steps = [f"{number(time)}: {number(hazard)}" for time, hazard in model.baseline]
+    return [
+        "# Survival to a time is exp(-prediction * H). The baseline gives H from each time on, and",
+        "# its last time ends the follow-up.",
+        with_set("baseline", steps),
+    ]
+
+
 def _scale(model: PlainModel) -> str:
     text, meaning = f"scale {number(model.scale)}", f"points per unit of {scale_unit(model)}"
     if not model.origin:
         return f"{text}  # {meaning}"
-    zero = "at a target of 0" if model.is_regression else "at even odds"
+    zero = {"identity": "at a target of 0", "log": "at which that is 0"}.get(
+        model.link, "at even odds"
+    )
     return f"{text}, origin {number(model.origin)}  # {meaning}, and the points {zero}"
 
 
 def _decision(model: PlainModel) -> str:
     if model.is_regression:
-        return "(points - origin) / scale" if model.origin else "points / scale"
+        return formula(model)
     if len(model.classes) > 2:
         return "most points of " + ", ".join(map(value_text, model.classes))
     first, second = map(value_text, model.classes)

@@ -12,7 +12,7 @@ from ..table.cells.dates import days_of
 from ..table.cells.times import read_time
 
 # The latest version of the model format, in both the text and the JSON form.
-VERSION = 2
+VERSION = 3
 LONGEST_STATEMENT = 1_000_000
 
 # Closed for good: a new keyword would break the files that have a column of its name. Later words

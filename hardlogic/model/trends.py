@@ -39,6 +39,16 @@ def evidently_follows(circuit: Circuit, points: Sequence[int], name: str, trend:
     return bool(np.all(trend * np.diff(total) >= 0))
 
 
+def turns_once(circuit: Circuit, points: Sequence[int], name: str) -> bool:
+    """Whether the points of the rules on this column alone never rise once they have fallen."""
+    truths, total = _truths(circuit, name), np.zeros(1, np.int64)
+    for output, amount in zip(circuit.outputs, points, strict=True):
+        if abs(output) in truths:
+            total = total + truths[abs(output)] * (amount if output > 0 else -amount)
+    steps = np.sign(np.diff(total))
+    return bool(np.all(np.diff(steps[steps != 0]) <= 0))
+
+
 def _truths(circuit: Circuit, name: str) -> dict[int, np.ndarray]:
     """For each node that is true or false by this column alone, its truth on rising values."""
     alone: dict[int, bool] = {}

@@ -1,5 +1,6 @@
 """Deciding whether two models agree on all possible rows."""
 
+import math
 from dataclasses import replace
 from fractions import Fraction
 
@@ -95,6 +96,14 @@ def _numeric_difference(
     ratio, solver = Fraction(repr(first.scale)) / Fraction(repr(second.scale)), encoding.solver
     if not (first.is_regression and second.is_regression):
         raise InputError("a regression can be compared only with a regression")
+    if first.link != second.link:
+        raise InputError(f"the links differ, {first.link} and {second.link}; compare them on rows")
+    if first.floor != second.floor:
+        return _floor_difference(encoding, first, second, ours, theirs)
+    if first.floor is not None:
+        # Points that differ below the floor make no difference.
+        pairs = (first, ours), (second, theirs)
+        solver.require_any([_above(encoding, model, own, first.floor) for model, own in pairs])
     if max(ratio.numerator, ratio.denominator) > 10**6:
         raise InputError("the models' scales are too far from a simple ratio to compare them")
     origins = [Fraction(repr(model.origin)) * encoding.unit for model in (first, second)]
@@ -109,7 +118,29 @@ def _numeric_difference(
             return Verdict("undecided", "Undecided: the origins differ by no more than rounding.")
         replayed(values[0] != values[1])
         return _different(cell_text(values[0]), cell_text(values[1]), rows)
+    if first.baseline != second.baseline:
+        return Verdict("undecided", "Undecided: the hazard ratios agree, but the baselines differ.")
     return Verdict("proved", "Equivalent: the models predict the same value for every row.")
+
+
+def _floor_difference(
+    encoding: Encoding, first: PlainModel, second: PlainModel, ours: Sum, theirs: Sum
+) -> Verdict:
+    """They differ if the one with the lower floor can go below the other's. If not, both may as
+    well have the higher."""
+    floor = max(model.floor for model in (first, second) if model.floor is not None)
+    lower, own = (second, theirs) if first.floor == floor else (first, ours)
+    below = negated(_above(encoding, lower, own, math.nextafter(floor, -math.inf)))
+    if rows := witness(encoding.solver, [below], encoding.cells):
+        values = [model.predict(rows).tolist()[0] for model in (first, second)]
+        replayed(values[0] != values[1])
+        return _different(cell_text(values[0]), cell_text(values[1]), rows)
+    first, second = (replace(model, floor=floor) for model in (first, second))
+    return _numeric_difference(encoding, first, second, ours, theirs)
+
+
+def _above(encoding: Encoding, model: PlainModel, points: Sum, value: float) -> Sum:
+    return encoding.predicts(model, points, lambda prediction: prediction > value)
 
 
 def _twin(label: Label, model: PlainModel) -> int | None:

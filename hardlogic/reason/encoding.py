@@ -1,7 +1,8 @@
 """Rows, circuits and decisions as constraints."""
 
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -103,6 +104,17 @@ class Encoding:
             )
             for score, base in enumerate(model.base)
         ]
+
+    def predicts(self, model: PlainModel, points: Sum, is_high: Callable[[float], bool]) -> Sum:
+        """Whether a regression's prediction passes a test that all higher ones pass too. The fewest
+        such points are found by the very arithmetic that `predict` does."""
+        reach = self.unit * sum(abs(each[0]) for each in (model.base, *model.rule_points)) + 1
+
+        def passes(total: int) -> bool:
+            return is_high(float(model._decide(np.array([total / self.unit]))[0]))
+
+        at = bisect_left(range(-reach, reach + 1), True, key=passes)
+        return self.solver.reaches_zero(minus(points, {}, reach - at))
 
     def wins(self, model: PlainModel, points: Sequence[Sum], position: int) -> Sum:
         """The bit for "the model predicts this class"."""

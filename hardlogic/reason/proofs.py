@@ -1,7 +1,5 @@
 """Deciding a claim about a model over all possible rows."""
 
-from bisect import bisect_left
-
 import numpy as np
 
 from .._errors import excerpt
@@ -50,15 +48,8 @@ def _bound(solver: Solver, model: PlainModel, claim: Bound) -> Verdict:
     encoding = Encoding(solver, [model.circuit, claim.premise])
     premise = encoding.outputs(claim.premise, encoding.cells)[0][0]
     meets, rising = COMPARISONS[claim.op], claim.op[0] == ">"
-    # The fewest points on the upper side of the bound, by the very division that `predict` does.
-    reach = encoding.unit * sum(abs(points[0]) for points in (model.base, *model.rule_points)) + 1
-    totals = range(-reach, reach + 1)
-
-    def is_upper(total: int) -> bool:
-        return meets((total / encoding.unit - model.origin) / model.scale, claim.value) == rising
-
-    at = bisect_left(totals, True, key=is_upper)
-    upper = solver.reaches_zero(minus(encoding.points(model, encoding.cells)[0], {}, reach - at))
+    points = encoding.points(model, encoding.cells)[0]
+    upper = encoding.predicts(model, points, lambda value: meets(value, claim.value) == rising)
     rows = witness(solver, [premise, negated(upper) if rising else upper], encoding.cells)
     if rows is None:
         return _implied(

@@ -7,6 +7,7 @@ from ._accuracy import plot_calibration, plot_confusion, plot_errors, plot_path,
 from ._benefit import plot_decision_curve
 from ._page import to_html
 from ._structure import plot_circuit, plot_effects, plot_training
+from ._survival import plot_survival
 
 __all__ = [
     "plot_calibration",
@@ -17,6 +18,7 @@ __all__ = [
     "plot_errors",
     "plot_path",
     "plot_roc",
+    "plot_survival",
     "plot_training",
     "to_html",
 ]

@@ -9,9 +9,11 @@ from .._errors import InputError
 from .._model import Model
 from ..model.profile import band_starts
 from ..table.columns.quiet import quietly
-from ..validate.metrics import Record, Task, evaluate
+from ..validate.inputs import chunks_and_roles
+from ..validate.metrics import Record
+from ..validate.scoring import score_chunks
 from ..validate.titles import title
-from ._figures import BLUE, GREY, Labeller, axes, figure, shown
+from ._figures import BLUE, GREY, ORANGE, Labeller, axes, figure, shown
 from ._rows import Scored, spaced
 
 _MOST_CURVES, _MOST_DOTS = 10, 1500
@@ -146,6 +148,21 @@ def draw_bands(model: Model, gains: Sequence[Record]) -> Any:
     return made
 
 
+def draw_lift(gains: Sequence[Record]) -> Any:
+    """The actual and the predicted rate in each band of a gains table, lowest first."""
+    ax = axes(made := figure(), xlabel="band of the predicted rate", ylabel="rate")
+    places, bands = range(1, len(gains) + 1), gains[::-1]
+    ax.bar(
+        places, [band["observed"].value for band in bands], color=BLUE, alpha=0.5, label="actual"
+    )
+    ax.plot(
+        places, [band["expected"] for band in bands], "o-", color=ORANGE, ms=4, label="predicted"
+    )
+    ax.set_xticks(places)
+    ax.legend(fontsize=8, frameon=False)
+    return made
+
+
 def plot_errors(
     model: Model, table: Any, labels: Any = None, *, weights: Any = None, counts: Any = None
 ) -> Any:
@@ -161,6 +178,8 @@ def plot_errors(
     Returns:
         A matplotlib `Figure`.
     """
+    if model.is_survival:
+        raise InputError("a survival model predicts no time to plot; see plot_survival")
     if not model.is_regression:
         raise InputError("plot_errors is for a regression; see plot_confusion")
     return draw_errors(Scored.read(model, table, labels, weights, counts))
@@ -182,7 +201,7 @@ def plot_path(
     weights: Any = None,
     counts: Any = None,
 ) -> Any:
-    """Plot AUC and macro F1, or a regression's R², against the number of literals.
+    """Plot AUC and macro F1, a regression's R², or concordance, against the number of literals.
 
     Args:
         models: Models of several sizes, such as an estimator's `path_`.
@@ -198,13 +217,16 @@ def plot_path(
         raise InputError("there are no models to plot")
     scores = []
     for model in models:
-        with quietly():
-            rows = Scored.read(model, table, labels, weights, counts)
-        given = rows.predicted, rows.points, rows.probabilities
-        scores.append(evaluate(Task.of(model), rows.labels, *given, weights=rows.counts).figures)
+        with (
+            quietly(),
+            chunks_and_roles(
+                [model], table, target=labels, weights=weights, counts=counts, group=False
+            ) as given,
+        ):
+            scores.append(score_chunks(model, *given).overall.figures)
     ax = axes(made := figure(), xlabel="literals")
     sizes = [model.n_literals for model in models]
-    for key in ("auc", "macro_f1") if models[0].classes else ("r2",):
+    for key in [key for key in ("auc", "macro_f1", "r2", "concordance") if key in scores[0]]:
         ax.plot(sizes, [each[key].value for each in scores], "o-", ms=3, label=title(key))
     ax.legend(frameon=False)
     return made

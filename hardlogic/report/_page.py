@@ -19,6 +19,7 @@ from ..table.labels import find_class
 from ..validate.comparison import class_order, compare_chunks
 from ..validate.drift import drift_chunks
 from ..validate.inputs import chunks_and_roles
+from ..validate.metrics import Task
 from ..validate.scoring import Score, score_chunks
 from ..validate.source import Roles, Source
 from ..validate.titles import MAIN_FIGURES, title
@@ -42,6 +43,8 @@ def to_html(
     groups: Any = None,
     counts: Any = None,
     weights: Any = None,
+    exposure: Any = None,
+    horizons: Any = None,
     against: Model | None = None,
     validation: Any = None,
 ) -> str:
@@ -57,6 +60,8 @@ def to_html(
         groups: As for `hardlogic.score`.
         counts: Likewise.
         weights: Likewise.
+        exposure: Likewise.
+        horizons: Likewise.
         against: A model to compare with, such as the one that this would replace, or None.
         validation: The path of what `hardlogic validate --json` printed, or its parsed content.
             None leaves out cross-validation and stability.
@@ -66,15 +71,21 @@ def to_html(
     """
     models = [model] if against is None else [model, against]
     given = {"target": labels, "by": by, "group": groups, "counts": counts, "weights": weights}
-    with chunks_and_roles(models, table, **given) as (chunks, roles):
-        return page_of(model, chunks, roles, against, validation)
+    with chunks_and_roles(models, table, **given, exposure=exposure) as (chunks, roles):
+        return page_of(model, chunks, roles, against, validation, horizons)
 
 
 def page_of(
-    model: Model, chunks: Iterable[Table], roles: Roles, against: Model | None, validation: Any
+    model: Model,
+    chunks: Iterable[Table],
+    roles: Roles,
+    against: Model | None,
+    validation: Any,
+    horizons: Any = None,
 ) -> str:
     jinja = optional("jinja2", "the report")
     record = None if validation is None else _validation.read_validation(model, validation)
+    horizons = Task.of(model, horizons=horizons).horizons
     if against is not None:
         class_order(model, against)
     said: set[str] = set()
@@ -87,12 +98,14 @@ def page_of(
         needs_labels = bool(roles.target or roles.by or roles.group)
         if any(table.n_rows for table in tables):
             roles = roles.resolved([model] if against is None else [model, against], tables[0])
-        rows, score = _measure(model, tables, roles, needs_labels)
+        rows, score = _measure(model, tables, roles, needs_labels, horizons or None)
     with noting(said) as limits:
         drift = drift_chunks(model, tables, replace(roles, by=None)) if len(rows.counts) else None
 
     overall = score.overall if score else None
-    sections: Sections = {_rules.HEADINGS[model.shape]: _rules.rules(model, rows, bool(score))}
+    sections: Sections = {
+        _rules.HEADINGS[model.shape]: _rules.rules(model, rows, bool(score), horizons)
+    }
     sections["Operating point"] = _performance.operating_point(model, rows, overall)
     if score:
         sections["Performance"] = _performance.performance(model, rows, score.overall)
@@ -136,7 +149,7 @@ def page_of(
 
 
 def _measure(
-    model: Model, tables: Sequence[Table], roles: Roles, needs_labels: bool
+    model: Model, tables: Sequence[Table], roles: Roles, needs_labels: bool, horizons: Any
 ) -> tuple[Scored, Score | None]:
     if roles == Roles() and not any(table.n_rows for table in tables):
         note("the table has no rows, so this page shows only the model")
@@ -145,7 +158,7 @@ def _measure(
     source = Source([model], tables, roles, labelled_only=False)
     parts = list(source.parts())
     if source.labelled or needs_labels:
-        score = score_chunks(model, tables, roles)
+        score = score_chunks(model, tables, roles, horizons)
         return Scored.of(model, parts, labelled_only=True), score
     source.finish()
     note(f"the table has no labels in {literal(model.target)}, so what needs them is left out")
@@ -180,7 +193,7 @@ def _headline(model: Model, rows: Scored, score: Score | None) -> dict[str, Cell
 
 def _roles_text(roles: Roles) -> str:
     named = {"labels": roles.target, "groups": roles.group, "counts": roles.counts}
-    named["weights"] = roles.weights
+    named |= {"weights": roles.weights, "exposure": roles.exposure, "events": roles.event}
     return "".join(f", {role} from {name}" for role, name in named.items() if name)
 
 

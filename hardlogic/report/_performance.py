@@ -10,8 +10,8 @@ from .._literals import literal, number
 from .._model import Model
 from ..validate.metrics import Evaluation
 from ..validate.scoring import MISSING_SEGMENT, Score
-from ..validate.titles import OF_CLASSES, OF_SEGMENTS, capitalised, title
-from ._accuracy import confusion, draw_bands, draw_calibration, draw_errors, draw_roc
+from ..validate.titles import OF_CLASSES, capitalised, segment_tables, title
+from ._accuracy import confusion, draw_bands, draw_calibration, draw_errors, draw_lift, draw_roc
 from ._benefit import draw_decision_curve, net_benefits
 from ._blocks import (
     NONE,
@@ -33,6 +33,7 @@ from ._figures import Key
 from ._making import tuning
 from ._rows import Scored
 from ._rules import decision
+from ._survival import risk_group_blocks
 
 _AT_CUT_OFF = ("selection_rate", "sensitivity", "specificity", "precision")
 _THRESHOLDS = np.array([0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9])
@@ -47,9 +48,16 @@ def performance(model: Model, rows: Scored, found: Evaluation) -> Iterator[Block
         f"On {found.rows:,} labelled rows{positive}. The 95% intervals count {units}. They cover "
         "the luck of which rows were scored, and not that of training."
     )
+    if model.exposure:
+        yield Text("The figures are of rates, and each row weighs by its exposure.")
     yield figures_grid(found.figures)
+    if model.is_survival:
+        yield from risk_group_blocks(model, rows, found.survival)
+        return
     if not model.is_regression:
         first = picture("ROC", draw_roc(model, rows, key := Key()), key.lines)
+    elif model.exposure:  # one row's rate says next to nothing
+        first = picture("Lift", draw_lift(found.gains))
     else:
         first = picture("Predicted and actual", draw_errors(rows))
     bands = draw_bands(model, found.gains) if found.gains else draw_calibration(model, rows)
@@ -68,7 +76,8 @@ def performance(model: Model, rows: Scored, found: Evaluation) -> Iterator[Block
 
 def _gains(model: Model, found: Evaluation) -> Listing:
     keys = ["rows", "expected", "observed"]
-    keys += [] if model.is_regression else ["cumulative_share", "gain", "lift"]
+    keys += [] if model.is_regression else ["cumulative_share", "gain"]
+    keys += ["lift"] * ("lift" in found.gains[0])
     lowest = amount if model.is_regression else number
     return listing(
         f"{'Calibration' if model.is_regression else 'Gains and calibration'}, highest first",
@@ -132,8 +141,7 @@ def segments(model: Model, score: Score, by: str) -> Iterator[Block]:
         return listing(caption, [by, "rows", *header], lines)
 
     yield Text("Under each figure is its 95% interval.")
-    for caption, wanted in OF_SEGMENTS.items():
-        keys = [key for key in wanted if key in score.overall.figures]
+    for caption, keys in segment_tables(score.overall.figures).items():
         figures = [[own.figures.get(key) for key in keys] for _, own in named]
         yield table(capitalised(caption), list(map(title, keys)), figures)
     for start in range(0, len(score.overall.classes), _WIDEST):

@@ -9,13 +9,15 @@ from .._model import Model
 from ..model.circuit import Values
 from ..model.metrics import read_weighed
 from ..model.plain import outcome
+from ..model.survival import excess_events
 from ..table.amounts import weighed
 from ..table.labels import has_label
 from ..validate.source import Part
 
 
 class Scored(NamedTuple):
-    """The first three are as `read_weighed` gives them, and the last three as `outcome` does."""
+    """The first three are as `read_weighed` gives them, and the next three as `outcome` does.
+    A survival model's rows also have their `times` and `events`, if they are labelled."""
 
     values: Values
     labels: np.ndarray
@@ -23,6 +25,8 @@ class Scored(NamedTuple):
     predicted: np.ndarray
     points: np.ndarray
     probabilities: np.ndarray
+    times: np.ndarray | None = None
+    events: np.ndarray | None = None
 
     @classmethod
     def read(cls, model: Model, table: Any, labels: Any, weights: Any, counts: Any) -> "Scored":
@@ -40,7 +44,12 @@ class Scored(NamedTuple):
         counts = np.concatenate([part.counts for part in parts])[kept]
         weights = [part.weights for part in parts if part.weights is not None]
         counts = weighed(counts, np.concatenate(weights)[kept] if weights else None)
-        return cls(values, labels[kept], counts, *outcome(model, values, len(counts)))
+        found = cls(values, labels[kept], counts, *outcome(model, values, len(counts)))
+        if not (labelled_only and model.is_survival):
+            return found
+        events = np.concatenate([np.asarray(part.events) for part in parts])[kept]
+        excess = excess_events(found.labels, events, counts)
+        return found._replace(labels=excess, times=found.labels, events=events)
 
     def share(self, chosen: np.ndarray) -> float:
         return float(self.counts @ chosen / max(1, self.counts.sum()))

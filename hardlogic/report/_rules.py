@@ -1,21 +1,41 @@
 """The sections on the model itself: its rules in their shape, its trends and its effects."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
 from .._errors import InputError
 from .._literals import literal, number
 from .._model import Model
-from ..model.cards import risks, shares_and_rates
+from ..model.cards import (
+    extreme_blanks,
+    possible_totals,
+    risks,
+    shares_and_rates,
+    weights_of_evidence,
+)
 from ..model.column_text import column_name
 from ..model.plain import branch_classes, branch_points, printed_rules
-from ..model.points_text import points_text
+from ..model.points_text import factor, points_text
 from ..model.printing import Printer
 from ..model.quality import count_holding, holding
 from ..model.shapes import bins_by_column
-from ._blocks import Block, Cell, Grid, Listing, Text, code, listing, percent, remark, words
+from ._blocks import (
+    NONE,
+    Block,
+    Cell,
+    Grid,
+    Listing,
+    Text,
+    amount,
+    code,
+    listing,
+    percent,
+    remark,
+    words,
+)
 from ._rows import Scored
 from ._structure import MOST_EFFECTS, effects
 
@@ -27,7 +47,7 @@ HEADINGS = {
     "list": "Rule list",
 }
 _MOST_TOTALS, _PROOF_SECONDS = 200, 10.0
-_OF_LABELS = ("precision", "rate", "adds", "observed")
+_OF_LABELS = ("precision", "rate", "adds", "observed", "WoE")
 
 
 def rule_texts(model: Model) -> list[str]:
@@ -35,8 +55,13 @@ def rule_texts(model: Model) -> list[str]:
     return list(map(Printer(circuit).expression, circuit.outputs))
 
 
-def rules(model: Model, rows: Scored, labelled: bool) -> Iterator[Block]:
-    writers = {"scorecard": _card, "score": _score, "any": _flags, "list": _branches}
+def rules(model: Model, rows: Scored, labelled: bool, horizons: Sequence[float]) -> Iterator[Block]:
+    writers: dict[str, Callable[..., Iterator[Block]]] = {
+        "scorecard": _card,
+        "score": partial(_survival_score, horizons=horizons) if horizons else _score,
+        "any": _flags,
+        "list": _branches,
+    }
     holds = holding(model, rows.values, len(rows.counts))
     for block in writers.get(model.shape, _added)(model, rows, holds):
         yield block if labelled or not isinstance(block, Listing) else _without_labels(block)
@@ -60,7 +85,13 @@ def _points(model: Model, points: tuple[int, ...] | list[int]) -> Cell:
 def decision(model: Model) -> str:
     if model.is_regression:
         less = f", less {number(model.origin)}," if model.origin else ""
-        return f"The prediction is the points{less} divided by {number(model.scale)}."
+        score = f"the points{less} divided by {number(model.scale)}"
+        if model.link == "identity":
+            least = "" if model.floor is None else f", but at least {number(model.floor)}"
+            return f"The prediction is {score}{least}."
+        what = "hazard ratio" if model.is_survival else "prediction"
+        what = f"rate for each unit of {model.exposure}" if model.exposure else what
+        return f"The logarithm of the {what} is {score}, so that points act as factors."
     if model.positive is None:
         offsets = points_text(model, model.offsets).removeprefix("-> ")
         return "The class with the most points wins" + (
@@ -80,6 +111,9 @@ def _added(model: Model, rows: Scored, holds: np.ndarray) -> Iterator[Block]:
     right = (
         "lie on its side of the mean" if model.is_regression else "have the class that it favours"
     )
+    right = (
+        "have more events than average, or fewer, as its points say" if model.is_survival else right
+    )
     yield Text(
         f"A row gets {'the base, plus ' * based}the points of each {noun} that holds. "
         f"{decision(model)} Coverage is the share of these rows for which it holds, and precision "
@@ -92,21 +126,36 @@ def _added(model: Model, rows: Scored, holds: np.ndarray) -> Iterator[Block]:
         rule_texts(model), model.rule_points, found["rule_rows"], found["rule_hits"], strict=True
     )
     lines = [
-        [code(x), _points(model, own), percent(n / total), percent(hits / n if n else None)]
+        [
+            code(x),
+            _points(model, own),
+            *_factor(model, own[0]),
+            percent(n / total),
+            percent(hits / n if n else None),
+        ]
         for x, own, n, hits in each
     ]
-    base: list[Cell | str] = [code("base"), _points(model, model.base), "", ""]
-    yield listing("", [noun, "points", "coverage", "precision"], [*[base] * based, *lines])
+    base: list[Cell | str] = [*_base(model), "", ""]
+    header = [noun, "points", *["factor"] * (model.link == "log"), "coverage", "precision"]
+    yield listing("", header, [*[base] * based, *lines])
+
+
+def _base(model: Model) -> list[Cell]:
+    return [code("base"), _points(model, model.base), *_factor(model, model.base[0] - model.origin)]
+
+
+def _factor(model: Model, points: float) -> list[Cell]:
+    return [Cell(amount(factor(model, points)))] if model.link == "log" else []
 
 
 def _score(model: Model, rows: Scored, holds: np.ndarray) -> Iterator[Block]:
     yield from _added(model, rows, holds)
-    if (totals := risks(model, _MOST_TOTALS)) is None:
+    if (totals := possible_totals(model, _MOST_TOTALS)) is None:
         yield remark(f"there are over {_MOST_TOTALS} totals; Model.risk_table() lists them")
         return
     position, lines = model.classes.index(model.positive), []
-    given = model._decide(np.array([total for total, _ in totals]))
-    for (total, risk), at in zip(totals, given, strict=True):
+    given = model._decide(np.array(totals))
+    for total, (risk,), at in zip(totals, risks(model, totals), given, strict=True):
         own = rows.points == total
         seen = [f"{rows.counts @ own:,.0f}", percent(rows.rate(own, position))]
         lines.append([words(total), words(model.classes[at]), Cell(percent(risk), bar=risk), *seen])
@@ -114,25 +163,71 @@ def _score(model: Model, rows: Scored, holds: np.ndarray) -> Iterator[Block]:
     yield listing(caption, ["total", "class", "risk", "rows", "observed"], lines)
 
 
+def _survival_score(
+    model: Model, rows: Scored, holds: np.ndarray, horizons: Sequence[float]
+) -> Iterator[Block]:
+    yield from _added(model, rows, holds)
+    if (totals := possible_totals(model, _MOST_TOTALS)) is None:
+        yield remark(f"there are over {_MOST_TOTALS} totals; Model.risk_table() lists them")
+        return
+    lines = (
+        [words(total), *map(percent, own), f"{rows.counts @ (rows.points == total):,.0f}"]
+        for total, own in zip(totals, risks(model, totals, horizons), strict=True)
+    )
+    header = ["total", *(f"by {number(time)}" for time in horizons), "rows"]
+    yield listing(f"The risk of {literal(model.event)} at each total", header, lines)
+
+
 def _card(model: Model, rows: Scored, holds: np.ndarray) -> Iterator[Block]:
-    position, texts = model.classes.index(model.positive), rule_texts(model)
     yield Text(
         "A row gets the base, plus its bin's points for each column, or 0 if it is in no bin. "
-        f"{decision(model)} The odds double with each {model.scale * math.log(2):.4g} points, and "
-        f"are even at {model.origin:.6g}. A bin's rate is the share of its rows that are "
-        f"{literal(model.classes[position])}."
+        f"{decision(model)} {_card_legend(model)}"
     )
-    trained = [[None if math.isnan(x) else x for x in pair] for pair in shares_and_rates(model)]
-    most = max((abs(points) for (points,) in model.rule_points), default=0) or 1
-    lines: list[list[Cell | str]] = [[code("base"), _points(model, model.base), *[""] * 4]]
+    texts, points = rule_texts(model), np.array(model.rule_points).reshape(-1)
+    is_positive = rows.labels == model.classes.index(model.positive) if model.classes else None
+    cases = holds @ rows.counts
+    sums = holds @ (rows.counts * (rows.labels if is_positive is None else is_positive))
+    rates = np.divide(sums, cases, out=np.full(len(cases), np.nan), where=cases > 0)
+    trained = np.array(shares_and_rates(model)).reshape(-1, 2).T
+    write = percent if model.classes else amount
+    figures = {"share": (cases / max(1, rows.counts.sum()), percent), "rate": (rates, write)}
+    figures |= {"training share": (trained[0], percent), "training rate": (trained[1], write)}
+    if model.is_survival:
+        del figures["rate"], figures["training rate"]
+    evidence = np.full(len(cases), np.nan)
+    if model.classes:
+        figures["WoE"] = evidence, amount
+    most = abs(points).max(initial=0) or 1
+    lines: list[list[Cell | str]] = [[*_base(model), *[""] * len(figures)]]
     for name, bins in bins_by_column(model.circuit).items():
-        lines.append([Cell(name, "text", strong=True)])
+        evidence[bins], parts = weights_of_evidence(cases[bins], rates[bins])
+        is_known = model.classes and not np.isnan(parts).all()
+        value = f"information value {np.nansum(parts):.3f}" if is_known else ""
+        lines.append([Cell(name, "text", below=value, strong=True)])
         for at in bins:
-            points = _points(model, own := model.rule_points[at])._replace(bar=own[0] / most)
-            here = rows.share(holds[at]), rows.rate(holds[at], position)
-            lines.append([code(texts[at]), points, *map(percent, (*here, *trained[at]))])
-    header = ["bin", "points", "share", "rate", "training share", "training rate"]
-    yield listing("", header, lines)
+            own = _points(model, model.rule_points[at])._replace(bar=points[at] / most)
+            cells = (
+                NONE if np.isnan(x[at]) else text(float(x[at])) for x, text in figures.values()
+            )
+            lines.append([code(texts[at]), own, *_factor(model, points[at]), *cells])
+    yield listing("", ["bin", "points", *["factor"] * (model.link == "log"), *figures], lines)
+    for blank, answer in extreme_blanks(model.circuit, points):
+        yield remark(
+            f"{texts[blank]} gets {'more' if points[blank] > points[answer] else 'fewer'} points "
+            "than every answer in its column. If that favours whoever leaves the field blank, fit "
+            "with --bounded-missing (in Python, Knowledge's bounded_missing)"
+        )
+
+
+def _card_legend(model: Model) -> str:
+    if model.is_regression:
+        return "" if model.is_survival else "A bin's rate is the mean target of its rows."
+    return (
+        f"The odds double with each {model.scale * math.log(2):.4g} points, and are even at "
+        f"{model.origin:.6g}. A bin's rate is the share of its rows that are "
+        f"{literal(model.classes[model.classes.index(model.positive)])}. WoE is its weight of "
+        "evidence for that class, on these rows."
+    )
 
 
 def _flags(model: Model, rows: Scored, holds: np.ndarray) -> Iterator[Block]:
@@ -166,8 +261,14 @@ def _branches(model: Model, rows: Scored, holds: np.ndarray) -> Iterator[Block]:
 
 
 def claims(model: Model) -> Iterator[Block]:
+    for word, names in (("peak", model.peak), ("valley", model.valley)):
+        if names:
+            yield Text(f"The points have a single {word} in {', '.join(names)}, as the card shows.")
     if not model.trends:
-        yield Text("The model declares none, so its points may rise and fall with any column.")
+        other = "other " * bool(model.peak or model.valley)
+        yield Text(
+            f"The model declares none, so its points may rise and fall with any {other}column."
+        )
         return
     whose = model.target if model.positive is None else model.positive
     yield Text(

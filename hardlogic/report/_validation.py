@@ -26,8 +26,9 @@ def read_validation(model: Model, given: Any) -> Mapping[str, Any]:
     if not _is_sound(record):
         raise InputError(f"{name} is not the JSON that hardlogic validate --json prints")
     kind = "rmse" if model.is_regression else "ks" if len(model.classes) == 2 else "classes"
-    if kind not in record:
+    if ("concordance" if model.is_survival else kind) not in record:
         task = "is a regression" if model.is_regression else f"has {len(model.classes)} classes"
+        task = "is of survival" if model.is_survival else task
         raise InputError(f"{name} is of another task than this model, which {task}")
     return record
 

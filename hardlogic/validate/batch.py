@@ -16,6 +16,7 @@ class Batch(NamedTuple):
         groups: A whole number for each row's group, or None if cases are what was sampled.
         outputs: `(outputs, rows)`: what the model gave. See `metrics.Task.outputs`.
         cases: The cases that each row stands for, if weights make `counts` differ from those.
+        events: If the labels are survival times, whether each ended in the event.
     """
 
     labels: np.ndarray
@@ -23,16 +24,18 @@ class Batch(NamedTuple):
     groups: np.ndarray | None
     outputs: np.ndarray
     cases: np.ndarray | None = None
+    events: np.ndarray | None = None
 
     @staticmethod
     def joined(parts: Sequence["Batch"]) -> "Batch":
-        labels, counts, groups, outputs, cases = zip(*parts, strict=True)
+        labels, counts, groups, outputs, cases, events = zip(*parts, strict=True)
         return Batch(
             np.concatenate(labels, dtype=np.float64),
             np.concatenate(counts, dtype=np.float64),
             None if groups[0] is None else np.concatenate(groups),
             np.hstack(outputs),
             None if cases[0] is None else np.concatenate(cases),
+            None if events[0] is None else np.concatenate(events),
         )
 
     def normalised(self) -> "Batch":
@@ -45,9 +48,11 @@ class Batch(NamedTuple):
         )
 
     def take(self, rows: np.ndarray) -> "Batch":
-        groups = None if self.groups is None else self.groups[rows]
-        cases = None if self.cases is None else self.cases[rows]
-        return Batch(self.labels[rows], self.counts[rows], groups, self.outputs[:, rows], cases)
+        optional = self.groups, self.cases, self.events
+        groups, cases, events = (None if own is None else own[rows] for own in optional)
+        return Batch(
+            self.labels[rows], self.counts[rows], groups, self.outputs[:, rows], cases, events
+        )
 
     def only(self, outputs: slice) -> "Batch":
         return self._replace(outputs=self.outputs[outputs])

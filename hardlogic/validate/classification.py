@@ -44,6 +44,7 @@ def of_two_classes(rows: Batch, position: int, label: Label) -> Measures:
         "accuracy": confusion.accuracy(),
         "macro_f1": confusion.macro_f1(),
         "auc": ranking.auc() if ranking else lack,
+        "average_precision": ranking.average_precision() if ranking else lack,
         "ks": ranking.ks() if ranking else lack,
         **confusion.rates(position, label),
         **_means(rows, confusion.cases, lambda batch: gap(batch) ** 2, gap),

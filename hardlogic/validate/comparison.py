@@ -63,7 +63,8 @@ def compare_chunks(
     roles: Roles,
     on_changes: Callable[[Part, Changes], None] | None = None,
 ) -> Comparison:
-    task, orders = Task.of(models[0]), [class_order(models[0], model) for model in models]
+    orders = [class_order(models[0], model) for model in models]
+    task = Task.of(*models)
     source, swaps = Source(models, chunks, roles, labelled_only=False), Swaps(models, orders)
     batches, changed, total = [], 0.0, 0.0
     for part in source.parts():
@@ -93,6 +94,12 @@ def class_order(first: Model, other: Model) -> list[int]:
     """Where each of the first model's classes stands among the other's."""
     if first.is_regression != other.is_regression:
         raise InputError("a regression cannot be compared with a model that has classes")
+    if first.is_survival != other.is_survival:
+        raise InputError("a survival model can be compared only with another")
+    if bool(first.exposure) != bool(other.exposure):
+        raise InputError(
+            "one model predicts a rate for each unit of exposure, and the other does not"
+        )
     order = [at for c in first.classes if (at := find_class(c, other.classes)) is not None]
     if not len(set(order)) == len(first.classes) == len(other.classes):
         raise InputError(
@@ -104,9 +111,14 @@ def class_order(first: Model, other: Model) -> list[int]:
 
 def _outputs(task: Task, model: Model, order: list[int], part: Part, at: int) -> np.ndarray:
     """In terms of the first model's classes."""
+    if model.is_regression:
+        outputs = task.outputs_of(model, part.values[at], part.labels)
+        if model.is_survival:
+            # Hazard ratios have different baselines, so the swaps are by the last horizon's risk.
+            outputs[0] = -np.expm1(-outputs[-1])
+        return outputs
     predicted, points, probabilities = outcome_of(model, part, at)
-    if not model.is_regression:
-        predicted, probabilities = np.argsort(order)[predicted], probabilities[:, order]
+    predicted, probabilities = np.argsort(order)[predicted], probabilities[:, order]
     if task.positive is not None and model.classes[order[task.positive]] != model.positive:
         points = -points
     return task.outputs(predicted, points, probabilities)

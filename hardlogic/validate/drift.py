@@ -130,7 +130,7 @@ def drift_chunks(
         raise InputError("a period needs a column of dates; give --by COLUMN (in Python, by=...)")
     # An older file counted its training rows without their weights, so these must match.
     weights = roles.weights if roles.weights or "roles" in model.metadata else False
-    own = Roles(group=False, counts=roles.counts, weights=weights)
+    own = Roles(group=False, counts=roles.counts, weights=weights, exposure=False, event=False)
     source, whole = Source([model], chunks, own, labelled_only=False), _Tally(model)
     periods = None if roles.by is None else Periods(model, roles.by, period)
     tallies, chunk = defaultdict[int, _Tally](lambda: _Tally(model)), None

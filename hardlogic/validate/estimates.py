@@ -10,15 +10,17 @@ import numpy as np
 
 from .._errors import InputError, excerpt, listing, note
 from .._model import Model, public
+from ..learn.data.codes import with_found_codes
 from ..learn.data.dataset import Dataset
 from ..learn.data.knowledge import with_codes_and_cuts
 from ..learn.data.splits import Split, folds
 from ..learn.data_warnings import note_copies, note_doubtful_columns
 from ..learn.fit import Trial, fit
 from ..learn.options import Options
-from ..model.plain import outcome
+from ..model.plain import PlainModel
 from ..table.columns.quiet import quietly
-from .metrics import Evaluation, Task, evaluate
+from .batch import Batch
+from .metrics import Evaluation, Task, evaluate_rows
 from .titles import MAIN_FIGURES
 
 T = TypeVar("T")
@@ -39,7 +41,8 @@ class Validation(NamedTuple):
 
 def cross_validate(rows: Dataset, options: Options, count: int, n_jobs: int | None) -> Validation:
     check_count("folds", count)
-    note_doubtful_columns(with_codes_and_cuts(rows, options.knowledge))
+    known = with_codes_and_cuts(rows, options.knowledge)
+    note_doubtful_columns(with_found_codes(known, options.knowledge, options.shape))
     note_copies(rows, data := rows.merge_duplicates())
     splits = checked_folds(data, count, options.seed)
     if len(splits) < count:
@@ -51,7 +54,8 @@ def cross_validate(rows: Dataset, options: Options, count: int, n_jobs: int | No
         )
     models = in_parallel(fit_quietly, [(training, options) for training, _ in splits], n_jobs)
     found = [Fold(model, *split) for model, split in zip(models, splits, strict=True)]
-    each = [(fold.model, evaluate_trials([Trial(fold.model, fold.held_out)])) for fold in found]
+    task = Task.of(*models)
+    each = [(x.model, evaluate_trials([Trial(x.model, x.held_out)], task)) for x in found]
     return Validation(evaluate_folds(found, count), each)
 
 
@@ -116,17 +120,19 @@ def check_count(name: str, count: int) -> None:
         raise InputError(f"{name} must be a whole number of at least 2, not {count!r}")
 
 
-def evaluate_trials(found: Sequence[Trial]) -> Evaluation:
-    """Different models' points have different scales, so their probabilities rank the rows."""
-    outcomes = [outcome(model, held.values, held.n_rows) for model, held in found]
-    predicted, probabilities = (np.concatenate([each[at] for each in outcomes]) for at in (0, 2))
-    labels = np.concatenate([held.labels for _, held in found])
-    counts = np.concatenate([held.cases for _, held in found])
-    units = [held.units for _, held in found if held.units is not None]
-    groups = np.concatenate(units) if units else None
-    task = Task.of(found[0].model)
-    points = outcomes[0][1] if len(found) == 1 else None
-    weights = [own for _, held in found if (own := held.sample_weights) is not None]
-    roles = {"counts": counts, "groups": groups}
-    roles["weights"] = np.concatenate(weights) if weights else None
-    return evaluate(task, labels, predicted, points, probabilities, **roles)
+def evaluate_trials(found: Sequence[Trial], task: Task | None = None) -> Evaluation:
+    task = task or Task.of(*(trial.model for trial in found))
+    rows = Batch.joined([_batch(task, *trial) for trial in found])
+    if task.positive is not None and len(found) > 1:
+        # Different models' points have different scales, so their probabilities rank the rows.
+        rows.outputs[1] = rows.outputs[2]
+    return evaluate_rows(task, rows)
+
+
+def _batch(task: Task, model: PlainModel, held: Dataset) -> Batch:
+    labels, weights = held.labels, held.sample_weights
+    if held.exposure is not None:
+        labels, weights = held.outcomes, held.exposure * (1 if weights is None else weights)
+    counts, cases = (held.cases, None) if weights is None else (held.cases * weights, held.cases)
+    outputs = task.outputs_of(model, held.values, labels)
+    return Batch(labels, counts, held.units, outputs, cases, held.events)

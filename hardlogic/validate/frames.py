@@ -32,6 +32,8 @@ def score(
     groups: Any = None,
     counts: Any = None,
     weights: Any = None,
+    exposure: Any = None,
+    horizons: Any = None,
     show: str = "figures",
 ) -> Any:
     """Measure a model on labelled rows, with 95% intervals.
@@ -39,7 +41,8 @@ def score(
     Args:
         model: A `Model`, from an estimator's `model_` or from `load`.
         table: As for `Model.predict`. A file is read in parts, so it may be of any size.
-        labels: `(rows,)`, or a column's name. None is the model's target column.
+        labels: `(rows,)`, or a column's name. None is the model's target column. For a survival
+            model, as `RuleSurvival.fit` takes them.
         by: Each row's segment, `(rows,)`, or a column's name. Each segment is measured separately.
         groups: Each row's group, such as a customer's id, `(rows,)`, or a column's name. Intervals
             then count groups. None is the column that the fit had, and False takes the rows as
@@ -47,8 +50,12 @@ def score(
         counts: The cases that each row stands for, `(rows,)`, or a column's name. None is the
             column that the fit had, if any, and False is 1.
         weights: How much each row matters, likewise.
-        show: "figures"; "gains", for two classes or a regression and without `by`; or "classes",
-            for three or more classes.
+        exposure: Each row's exposure, likewise, if the model predicts a rate. The figures are then
+            of the rates, and each row weighs by its exposure.
+        horizons: For a survival model, the times at which to check its risks. None is three round
+            ones.
+        show: "figures"; "gains", for two classes or a regression; "classes", for three or more
+            classes; or "survival", for a survival model. Only "figures" and "classes" go with `by`.
 
     Returns:
         A pandas frame. With `by`, its index starts with `segment`.
@@ -57,7 +64,11 @@ def score(
           `low`, `high` and `note`. What is undefined is `<NA>`, and `note` says why.
         - "gains" has a row for each tenth of the rows, highest score first, or fewer where scores
           tie. It has `min_score`, `rows`, `cumulative_share`, `expected`, `observed`,
-          `observed_low` and `observed_high`. Two classes add `positives`, `gain` and `lift`.
+          `observed_low` and `observed_high`. Two classes add `positives`, `gain` and `lift`,
+          and a log link adds `lift`.
+        - "survival" has a row for each `risk_group`, from 1 for the riskiest quarter, and each
+          `time`. It has `rows`, the `events` by then, the `expected` risk, and the Kaplan-Meier
+          risk as `observed`, `observed_low` and `observed_high`.
         - "classes" is indexed by `class`, and has `rows`, `base_rate`, `selection_rate`,
           `sensitivity`, `specificity`, `precision` and `auc`. All but `rows` have an interval, as
           in `auc_low` and `auc_high`.
@@ -74,17 +85,19 @@ def score(
         [0.85, 0.76..., 0.90...]
     """
     given = {"target": labels, "by": by, "group": groups, "counts": counts, "weights": weights}
-    with chunks_and_roles([model], table, **given) as (chunks, roles):
-        detail = "classes" if len(model.classes) > 2 else "gains"
-        _check(show, ["figures"] if by is not None and detail == "gains" else ["figures", detail])
-        found = score_chunks(model, chunks, roles)
+    with chunks_and_roles([model], table, **given, exposure=exposure) as (chunks, roles):
+        detail = (
+            "classes" if len(model.classes) > 2 else "survival" if model.is_survival else "gains"
+        )
+        _check(show, ["figures"] if by is not None and detail != "classes" else ["figures", detail])
+        found = score_chunks(model, chunks, roles, horizons)
 
     def lines(evaluation: Evaluation) -> Sequence[Record]:
         if show != "figures":
             return getattr(evaluation, show)
         return figure_lines(evaluation)
 
-    index = {"figures": ["measure"], "classes": ["class"], "gains": []}[show]
+    index = {"figures": ["measure"], "classes": ["class"]}.get(show, [])
     if by is None:
         return frame_of(lines(found.overall), index)
     records = [
@@ -172,6 +185,7 @@ def compare(
     groups: Any = None,
     counts: Any = None,
     weights: Any = None,
+    exposure: Any = None,
     show: str = "figures",
 ) -> Any:
     """Measure a second model against a first, on the same rows.
@@ -184,6 +198,7 @@ def compare(
         groups: As for `score`.
         counts: As for `score`.
         weights: As for `score`.
+        exposure: As for `score`.
         show: "figures", "swaps", "rules" or "rows".
 
     Returns:
@@ -210,7 +225,7 @@ def compare(
 
     models = [first, second]
     given = {"target": labels, "group": groups, "counts": counts, "weights": weights}
-    with chunks_and_roles(models, table, **given) as (chunks, roles):
+    with chunks_and_roles(models, table, **given, exposure=exposure) as (chunks, roles):
         found = compare_chunks(models, chunks, roles, keep if show == "rows" else None)
     if show == "rows":
         return frame_of(changed, ["row"], header)

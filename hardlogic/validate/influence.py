@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from .batch import Batch, PerRow
-from .intervals import Figure, Method, Spread, proportion, symmetric
+from .intervals import Figure, Method, Spread, positive, proportion, symmetric
 
 # A variance from fewer units than this is a guess.
 FEWEST_UNITS = 5
@@ -44,11 +44,12 @@ Statistics = dict[str, Statistic | str]
 
 
 class Measures(NamedTuple):
-    """The statistics of all rows, and the lines of the gains table and of the table of classes."""
+    """The statistics of all rows, and the lines of the tables of gains, classes and survival."""
 
     overall: Statistics
     gains: Sequence[dict[str, Any]] = ()
     classes: Sequence[dict[str, Any]] = ()
+    survival: Sequence[dict[str, Any]] = ()
 
 
 def mean(value: float, cases: float, term: PerRow, method: Method = symmetric) -> Statistic:
@@ -65,6 +66,13 @@ def ratio(
     return Statistic(
         value, lambda batch: among(batch) * (term(batch) - value) / cases, method, among
     )
+
+
+def quotient(rows: Batch, above: PerRow, below: PerRow, support: PerRow = everywhere) -> Statistic:
+    """One total over another, which is above 0."""
+    top, bottom = rows.totals(above, below)
+    value = top / bottom
+    return Statistic(value, lambda b: (above(b) - value * below(b)) / bottom, positive, support)
 
 
 def average(parts: Sequence[Statistic], method: Method, support: PerRow) -> Statistic:

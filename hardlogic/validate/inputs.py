@@ -10,6 +10,7 @@ import numpy as np
 
 from .._errors import InputError
 from .._model import Model
+from ..table.amounts import split_survival
 from ..table.cells import Cells, Table
 from ..table.cells.series import as_cells
 from ..table.files import read_chunks
@@ -25,6 +26,8 @@ def chunks_and_roles(
     """Each of the `given` roles is None, False, a column's name, or a value for each row."""
     if not all(isinstance(model, Model) for model in models):
         raise InputError("expected a Model, such as an estimator's model_ or what load() gives")
+    if models[0].is_survival and not isinstance(given.get("target"), str | None):
+        given["target"], given["event"] = split_survival(given["target"])
     given = {role: value for role, value in given.items() if value is not None}
     values = {role: v for role, v in given.items() if not (isinstance(v, str) or v is False)}
     arrays = {f"({role})": as_cells(v) for role, v in values.items()}

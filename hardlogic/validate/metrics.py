@@ -2,18 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._errors import InputError
-from ..model.plain import PlainModel
+from ..model.circuit import Values
+from ..model.plain import PlainModel, outcome
+from ..model.survival import checked_horizons, usual_horizons
 from ..table.labels import Label
 from .batch import Batch
 from .classification import of_classes, of_two_classes
 from .influence import FEWEST_UNITS, Measures, Statistic, with_intervals
 from .intervals import Figure
-from .regression import of_numbers
+from .regression import of_numbers, of_rates
+from .survival import of_survival, survival_outputs
 
 # With fewer rows or groups than this, intervals are wide and only roughly right.
 FEW_UNITS = 30
@@ -29,15 +33,32 @@ Record = dict[str, Any]
 
 
 class Task(NamedTuple):
-    """A model's classes, of which a regression has none, and the positive one's position."""
+    """What is measured.
+
+    Attributes:
+        classes: A regression has none.
+        positive: The positive class's position.
+        power: That of the Tweedie deviance, if one is measured.
+        horizons: For a survival model, the times by which its risks are checked.
+    """
 
     classes: tuple[Label, ...]
     positive: int | None = None
+    power: float | None = None
+    horizons: tuple[float, ...] = ()
 
     @classmethod
-    def of(cls, model: PlainModel) -> "Task":
-        two = len(model.classes) == 2
-        return cls(model.classes, model.classes.index(model.positive) if two else None)
+    def of(cls, *models: PlainModel, horizons: Any = None) -> "Task":
+        """The first model gives the classes, and the first that has one gives the power."""
+        model = models[0]
+        if model.is_survival:
+            shortest = min((each.baseline for each in models), key=lambda own: own[-1][0])
+            times = usual_horizons(shortest) if horizons is None else horizons
+            return cls((), horizons=tuple(checked_horizons(shortest, times).tolist()))
+        if horizons is not None:
+            raise InputError("only a survival model has a risk by a time")
+        positive = model.classes.index(model.positive) if len(model.classes) == 2 else None
+        return cls(model.classes, positive, next((x.power for x in models if x.power), None))
 
     @property
     def is_regression(self) -> bool:
@@ -54,9 +75,17 @@ class Task(NamedTuple):
         # Points rank the rows exactly, where probabilities round to 0 or 1.
         return np.array([predicted, points, probabilities[:, self.positive]], np.float64)
 
+    def outputs_of(self, model: PlainModel, values: Values, labels: np.ndarray) -> np.ndarray:
+        found = outcome(model, values, len(labels))
+        if self.horizons:
+            return survival_outputs(model, found[0], labels, self.horizons)
+        return self.outputs(*found)
+
     def measures(self, rows: Batch) -> Measures:
+        if self.horizons:
+            return of_survival(rows, self.horizons)
         if self.is_regression:
-            return of_numbers(rows)
+            return of_rates(rows, self.power) if self.power else of_numbers(rows)
         if self.positive is None:
             return of_classes(rows, self.classes)
         return of_two_classes(rows, self.positive, self.classes[self.positive])
@@ -70,6 +99,7 @@ class Evaluation(NamedTuple):
         groups: How many there are, if they were given.
         gains: The gains table, for two classes or a regression. Some cells are `Figure`s.
         classes: With three or more, a line for each against the rest.
+        survival: For a survival model, a line for each risk group and horizon.
     """
 
     rows: int
@@ -77,6 +107,7 @@ class Evaluation(NamedTuple):
     figures: dict[str, Figure]
     gains: Sequence[Record] = ()
     classes: Sequence[Record] = ()
+    survival: Sequence[Record] = ()
 
     @property
     def notes(self) -> list[str]:
@@ -86,7 +117,7 @@ class Evaluation(NamedTuple):
     def record(self) -> Record:
         """For JSON."""
         counts = {"rows": self.rows} | ({} if self.groups is None else {"groups": self.groups})
-        tables = {"gains": self.gains, "classes": self.classes}
+        tables = {"gains": self.gains, "classes": self.classes, "survival": self.survival}
         lines = {name: list(map(flattened, table)) for name, table in tables.items() if table}
         return counts | flattened(self.figures) | lines | {"notes": self.notes}
 
@@ -135,8 +166,8 @@ def evaluate_rows(task: Task, rows: Batch, *, gains: bool = True) -> Evaluation:
     if not cases:
         return Evaluation(0, groups, {})
     measures = task.measures(rows := rows.normalised())
-    tables = [measures.gains if gains else [], measures.classes]
-    lines = [measures.overall, *tables[0], *tables[1]]
+    tables = [measures.gains if gains else [], measures.classes, measures.survival if gains else []]
+    lines = [measures.overall, *chain(*tables)]
     # Any other text in a table is a class's name.
     wanted = {
         (at, name): cell
@@ -154,7 +185,8 @@ def evaluate_rows(task: Task, rows: Batch, *, gains: bool = True) -> Evaluation:
         figures[name] = figure
         if name in _DERIVED:
             figures[_DERIVED[name][0]] = figure.rescaled(*_DERIVED[name][1:])
-    return Evaluation(cases, groups, figures, rest[: len(tables[0])], rest[len(tables[0]) :])
+    remaining = iter(rest)
+    return Evaluation(cases, groups, figures, *(list(islice(remaining, len(x))) for x in tables))
 
 
 def sizes(rows: Batch) -> tuple[int, int | None]:

@@ -1,4 +1,4 @@
-"""How well a score orders the rows: its histogram, the AUC and the Kolmogorov-Smirnov distance."""
+"""How well a score orders the rows: the AUC, the average precision and the KS distance."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -65,6 +65,17 @@ class Ranking:
             value = 1.0
         return Statistic(value, self._influence(placements), bounded, self.is_rarer)
 
+    def average_precision(self) -> Statistic:
+        """The precision at each score, averaged over the positive cases."""
+        positives, size = self.histogram.sums[0], self.sizes[1]
+        found, flagged = (np.cumsum(own[::-1])[::-1] for own in (positives, self.histogram.cases))
+        precision = found / flagged
+        value = min(1.0, float(positives @ precision / size))
+        # A case is flagged at its own score and at each lower one, whose precision it moves.
+        moved = np.cumsum(positives / flagged * np.array([-precision, 1 - precision]), axis=1)
+        moved[1] += precision - value
+        return Statistic(value, self._by_bin(moved / size), bounded, self.is_rarer)
+
     def ks(self) -> Statistic:
         gaps = self.up_to[0] - self.up_to[1]
         at = int(abs(gaps).argmax())
@@ -75,7 +86,9 @@ class Ranking:
     def _influence(self, terms: np.ndarray) -> PerRow:
         """Of the sum of two means: `terms[0]` over negative cases, and `terms[1]` over positive."""
         centred = terms - np.sum(self.shares * terms, axis=1, keepdims=True)
-        table = centred / self.sizes[:, None]
+        return self._by_bin(centred / self.sizes[:, None])
+
+    def _by_bin(self, table: np.ndarray) -> PerRow:
         return lambda batch: table[self.is_positive(batch).astype(int), self.histogram.bins(batch)]
 
     def _ks_interval(self, at: int, value: float, spread: Spread) -> Interval:

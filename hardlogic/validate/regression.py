@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from ..learn.losses import tweedie
 from ..model.metrics import unit_of
 from .batch import Batch, PerRow
 from .gains import bands
-from .influence import Measures, Statistic, Statistics, everywhere, mean
+from .influence import Measures, Statistic, Statistics, everywhere, mean, quotient
 from .intervals import Interval, Spread, positive, symmetric
 from .ranking import histogram_of
 
@@ -63,6 +64,48 @@ def of_numbers(rows: Batch) -> Measures:
     scaled: list[PerRow] = [lambda b: b.labels / size, lambda b: _predicted(b) / size]
     histogram = histogram_of(rows, _predicted, scaled)
     return Measures(overall, bands(histogram, scaled[0], symmetric, size))
+
+
+def of_rates(rows: Batch, power: float) -> Measures:
+    """Those of any regression, and those of a model with a log link and this Tweedie power."""
+    found = of_numbers(rows)
+    (cases,), size = rows.totals(everywhere), max(unit_of(rows.labels), unit_of(_predicted(rows)))
+    observed, expected = rows.labels / size, _predicted(rows) / size
+    level = float(rows.counts @ observed) / cases
+    names = ("deviance", "deviance_explained", "observed_to_expected", "lift")
+    if observed.min() < 0 or not level:
+        why = "a target is negative" if observed.min() < 0 else "all targets are 0"
+        gains = [band | {"lift": None} for band in found.gains]
+        return Measures(dict.fromkeys(names, why) | found.overall, gains)
+
+    def deviances(means: np.ndarray | float) -> np.ndarray:
+        losses = tweedie(power)(observed, rows.counts).terms(np.log(means), observed, np)[0]
+        return 2 * losses
+
+    own: Statistics = dict.fromkeys(names[:3], "a prediction is not above 0")
+    if expected.min() > 0:
+        own["observed_to_expected"] = quotient(rows, lambda b: observed, lambda b: expected)
+        own |= dict.fromkeys(names[:2], "the loss gamma allows no target of 0")
+    if expected.min() > 0 and (power < 2 or observed.min() > 0):
+        left, whole, unit = deviances(expected), deviances(level), size ** (2 - power)
+        deviance = quotient(rows, lambda b: left, everywhere)
+        own["deviance"] = deviance._replace(value=unit * deviance.value, unit=unit)
+        own["deviance_explained"] = "all rows have the same target"
+        if np.ptp(observed):
+            share = quotient(rows, lambda b: left, lambda b: whole)
+            own["deviance_explained"] = Statistic(
+                1 - share.value, lambda b: -share.influence(b), _below_1
+            )
+    is_top = _predicted(rows) >= found.gains[0]["min_score"]
+    top, base = quotient(rows, lambda b: is_top * observed, lambda b: is_top), level
+    own["lift"] = Statistic(
+        top.value / base,
+        lambda b: (top.influence(b) - top.value * (observed / base - 1) / cases) / base,
+        positive,
+        lambda b: is_top,
+    )
+    gains = [band | {"lift": band["observed"].value / size / level} for band in found.gains]
+    return Measures({name: own[name] for name in names} | found.overall, gains)
 
 
 def _below_1(value: float, spread: Spread) -> Interval:

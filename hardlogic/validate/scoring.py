@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,11 +10,13 @@ from .._errors import listing, note
 from .._model import Model
 from ..model.metrics import unit_of
 from ..model.quality import count_holding, holding, mean_quality, overlaps
+from ..model.survival import excess_events
 from ..table.cells import Table
+from ..table.columns.quiet import QUIET
 from .batch import Batch
 from .metrics import Evaluation, Task, evaluate_rows
 from .segments import Segments
-from .source import Roles, Source, outcome_of
+from .source import Roles, Source
 
 MISSING_SEGMENT = "(missing)"
 
@@ -27,12 +29,15 @@ class Score(NamedTuple):
     segments: dict[str | None, Evaluation]
 
 
-def score_chunks(model: Model, chunks: Iterable[Table], roles: Roles) -> Score:
-    task, source = Task.of(model), Source([model], chunks, roles, labelled_only=True)
+def score_chunks(
+    model: Model, chunks: Iterable[Table], roles: Roles, horizons: Any = None
+) -> Score:
+    task = Task.of(model, horizons=horizons)
+    source = Source([model], chunks, roles, labelled_only=True)
     segments, chunk = None if roles.by is None else Segments(roles.by), None
     batches, rules, row_segments = [], [], []
     for part in source.parts():
-        batches.append(source.batch(part, task.outputs(*outcome_of(model, part))))
+        batches.append(source.batch(part, task.outputs_of(model, part.values[0], part.labels)))
         rules.append(np.packbits(holding(model, part.values[0], len(part.rows)), axis=1))
         if segments:
             if part.table is not chunk:
@@ -49,7 +54,8 @@ def score_chunks(model: Model, chunks: Iterable[Table], roles: Roles) -> Score:
         numbers = np.concatenate(row_segments)
         for name, number in segments.in_order():
             found.segments[name] = evaluate_rows(task, rows.take(numbers == number), gains=False)
-    _note_gaps(found)
+    if not QUIET.get():
+        _note_gaps(found)
     return found
 
 
@@ -69,12 +75,15 @@ def _quality(
 ) -> dict[str, float | None]:
     """Each part comes with the packed bits of the rules that hold. What a regression's rule is
     right about depends on the mean of all targets, so they are counted only now."""
-    unit = unit_of(rows.labels)
+    if rows.events is not None:
+        rows = rows._replace(labels=excess_events(rows.labels, rows.events, rows.counts))
+    unit, start = unit_of(rows.labels), 0
     total, cases = rows.totals(lambda batch: batch.labels / unit, lambda batch: 1)
     both, hits = np.zeros((model.n_rules,) * 2), np.zeros(model.n_rules)
     for batch, bits in parts:
         holds = np.unpackbits(bits, axis=1, count=len(batch.labels)).view(bool)
-        found = count_holding(model, holds, batch.labels, batch.counts, total / cases * unit)
+        labels = rows.labels[start : (start := start + len(batch.labels))]
+        found = count_holding(model, holds, labels, batch.counts, total / cases * unit)
         both += overlaps(holds, batch.counts)
         hits += found["rule_hits"]
     counts = {"rows": cases, "rule_rows": both.diagonal().tolist(), "rule_hits": hits.tolist()}

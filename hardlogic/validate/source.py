@@ -1,7 +1,7 @@
 """A table of any size, read in parts for some models."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
@@ -11,10 +11,17 @@ from .._errors import InputError, excerpt, listing, note
 from .._model import Model
 from ..learn.data.groups import Groups
 from ..model.circuit import Values
-from ..model.metrics import expected_by
+from ..model.metrics import check_outcome_roles, expected_by
 from ..model.plain import count_new_gaps, outcome
 from ..model.roles import fitted_roles, resolve_roles
-from ..table.amounts import read_counts, read_weights
+from ..table.amounts import (
+    check_times,
+    exposed_rows,
+    read_counts,
+    read_events,
+    read_exposure,
+    read_weights,
+)
 from ..table.cells import Table, Words, respelled
 from ..table.cells.values import folded
 from ..table.columns import MISSING, UNSEEN
@@ -32,7 +39,7 @@ _PART_CELLS = 2**22
 class Roles:
     """The names of the columns that say something about the rows.
 
-    For the last three, None is the column of the fit until they are resolved, and False is none.
+    From `group` on, None is the column of the fit until they are resolved, and False is none.
     """
 
     target: str | None = None
@@ -40,12 +47,17 @@ class Roles:
     group: str | Literal[False] | None = None
     counts: str | Literal[False] | None = None
     weights: str | Literal[False] | None = None
+    exposure: str | Literal[False] | None = None
+    event: str | Literal[False] | None = None
 
     def resolved(self, models: Sequence[Model], table: Table) -> "Roles":
         given = {"weights": self.weights, "counts": self.counts, "group": self.group}
         names = {folded(name) for name in table.names}
-        if self.group is None and self.target is None and folded(models[0].target) not in names:
-            given["group"] = False  # groups bear only on figures that need labels
+        given |= {"exposure": self.exposure, "event": self.event}
+        if self.target is None and folded(models[0].target) not in names:
+            # These bear only on figures that need labels.
+            given |= {role: given[role] or False for role in ("group", "exposure", "event")}
+        check_outcome_roles(models, given)
         found = resolve_roles(models, table, given)
         columns: dict[str, Any] = {role: name or False for role, name in found.items()}
         return replace(self, **columns)
@@ -59,8 +71,9 @@ class Part(NamedTuple):
         rows: Their positions in it.
         start: The chunk's position in the whole table.
         values: The typed columns, for each model.
-        labels: As `read_labelled` gives them, but MISSING or NaN where there is none.
-        weights: None if the rows have none.
+        labels: As `read_labelled` gives them, but MISSING or NaN where there is none. With an
+            exposure, they are rates.
+        weights: Times any exposure. None if the rows have neither.
     """
 
     table: Table
@@ -71,6 +84,7 @@ class Part(NamedTuple):
     counts: np.ndarray
     groups: np.ndarray
     weights: np.ndarray | None
+    events: np.ndarray | None
 
     @property
     def amounts(self) -> np.ndarray:
@@ -81,7 +95,9 @@ class Part(NamedTuple):
 def expected_by_all(models: Sequence[Model], roles: Roles) -> Expected:
     first, *others = (expected_by(model, roles.target) for model in models)
     fitted = fitted_roles(*models)
-    amounts = (roles.counts or fitted.get("counts"), roles.weights or fitted.get("weights"))
+    amounts = (
+        getattr(roles, role) or fitted.get(role) for role in ("counts", "weights", "exposure")
+    )
     categories = dict(first.categories) | {name: () for name in amounts if isinstance(name, str)}
     for other in others:
         first = first._replace(names=list(dict.fromkeys([*first.names, *other.names])))
@@ -138,7 +154,7 @@ class Source:
     def batch(self, part: Part, outputs: np.ndarray) -> Batch:
         groups = part.groups if self._roles.group else None
         cases = None if part.weights is None else part.counts
-        return Batch(part.labels, part.amounts, groups, outputs, cases)
+        return Batch(part.labels, part.amounts, groups, outputs, cases, part.events)
 
     def _read(self, table: Table, read_labels: bool) -> Part:
         self.name = table.source
@@ -157,6 +173,22 @@ class Source:
         if self._roles.weights:
             weights = read_weights(_taken(table, rows), self._roles.weights if len(rows) else None)
             rows, counts, weights = (each[weights > 0] for each in (rows, counts, weights))
+        known = rows[labelled[rows]]
+        if self._roles.exposure:
+            exposure = np.ones(table.n_rows)
+            exposure[known] = _in_rows(read_exposure, table, known, self._roles.exposure)
+            kept = exposed_rows(self.target, labels[rows], exposure[rows], self._rows + rows)
+            weights = (exposure[rows] * (1 if weights is None else weights))[kept]
+            rows, counts, labels = (
+                rows[kept],
+                counts[kept],
+                labels / np.where(exposure, exposure, 1),
+            )
+        events = None
+        if self._roles.event:
+            events = np.zeros(len(rows), bool)
+            events[labelled[rows]] = _in_rows(read_events, table, known, self._roles.event)
+            check_times(self.target, labels[known], self._rows + known)
         own, labels = _taken(table, rows), labels[rows]
         self.cases += int(counts.sum())
         self.labelled += int(counts[labelled[rows]].sum())
@@ -168,7 +200,7 @@ class Source:
             new.add(own, model.circuit.tested, values[-1], counts)
             gaps.update(count_new_gaps(model, values[-1]))
         groups = self._groups.numbers(own)
-        return Part(table, rows, self._rows, values, labels, counts, groups, weights)
+        return Part(table, rows, self._rows, values, labels, counts, groups, weights, events)
 
     def _labels(self, table: Table) -> np.ndarray:
         if classes := self._models[0].classes:
@@ -199,8 +231,14 @@ def _taken(table: Table, rows: np.ndarray) -> Table:
     return table if len(rows) == table.n_rows else table.take(rows)
 
 
+def _in_rows(read: Callable[[Table, str], Any], table: Table, rows: np.ndarray, name: str) -> Any:
+    return read(_taken(table, rows), name) if len(rows) else 0
+
+
 def some_of(part: Part, rows: slice | np.ndarray) -> Part:
     values: list[Values] = [{name: own[name][rows] for name in own} for own in part.values]
     labels, counts, groups = (array[rows] for array in (part.labels, part.counts, part.groups))
-    weights = None if part.weights is None else part.weights[rows]
-    return Part(part.table, part.rows[rows], part.start, values, labels, counts, groups, weights)
+    weights, events = (None if own is None else own[rows] for own in (part.weights, part.events))
+    return Part(
+        part.table, part.rows[rows], part.start, values, labels, counts, groups, weights, events
+    )

@@ -60,3 +60,36 @@ def awkward_rows(columns, conditions, rows=2000):
         }[column.kind] + [None]
         table[column.name] = [cells[index] for index in rng.integers(len(cells), size=rows)]
     return table
+
+
+def policies(n=3000, seed=0):
+    """Motor policies with their years, claims and costs, and each one's true rate of claims."""
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {
+            "age": rng.integers(18, 80, n),
+            "fuel": rng.choice(["diesel", "petrol", "electric"], n),
+            "power": rng.integers(4, 12, n),
+            "years": rng.uniform(0.1, 1, n).round(2),
+        }
+    )
+    rates = 0.5 * np.where(table.age <= 30, 3, 1) * np.where(table.fuel == "diesel", 2, 1)
+    table["claims"] = rng.poisson(rates * table.years)
+    table["cost"] = rng.gamma(2 * table.claims, 400).round(2)
+    return table, rates
+
+
+def patients(n=1200, seed=0):
+    """Whole months to a death or to censoring, and each patient's true hazard for a month."""
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {
+            "age": rng.integers(30, 90, n),
+            "smokes": rng.random(n) < 0.3,
+            "ward": rng.choice(["east", "west"], n),
+        }
+    )
+    hazards = 0.01 * np.where(table.age > 60, 3, 1) * np.where(table.smokes, 2, 1)
+    death, leaving = rng.exponential(1 / hazards), rng.uniform(0, 100, n)
+    table["months"], table["died"] = np.ceil(np.minimum(death, leaving)), death <= leaving
+    return table, hazards

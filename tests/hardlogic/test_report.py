@@ -75,7 +75,7 @@ def test_a_page_is_whole_and_its_text_stays_text():
     assert not page.tags & {"script", "i", "link"}
     assert "\x1b" not in "".join(page.texts)
     assert page.sections["Rules"][-1][2:] == ["50.0%", "50.0%"]
-    assert Model.from_text(max(page.texts, key=lambda text: "hardlogic 2\n" in text)) == model
+    assert Model.from_text(max(page.texts, key=lambda text: "hardlogic 3\n" in text)) == model
     assert len(page.sources) == 5
     for source in page.sources:
         svg = base64.b64decode(re.fullmatch(r"data:image/svg\+xml;base64,(.*)", source)[1])

@@ -6,7 +6,7 @@ from . import api
 from .stored import recorded
 
 # Defaults that have changed on purpose, with the value that is allowed beside the old one.
-NEW_DEFAULTS = {"ands_only": "auto", "--ands-only": "auto", "--family": "auto"}
+NEW_DEFAULTS = {"ands_only": "auto", "--ands-only": "auto", "--family": "auto", "--task": None}
 
 
 def parsed(parameters):

@@ -136,7 +136,21 @@ class BinnedColumn:
 
 def sample_rows(data: Dataset, seed: int) -> Dataset:
     """The rows on which rules are sought. Points are fitted on all."""
-    return data.sample(min(_SEARCH_ROWS, _SEARCH_CELLS // len(data.values)), seed)
+    most = min(_SEARCH_ROWS, _SEARCH_CELLS // len(data.values))
+    if data.n_rows <= most or not data.power:
+        return data.sample(most, seed)
+    # Claims are few and say the most, so they stay. The other rows that are drawn take over the
+    # exposure of those that are not, which leaves every rate as it is.
+    claims = np.flatnonzero(data.labels > 0)
+    if len(claims) > most / 2:
+        return data.sample(most, seed)
+    share = (most - len(claims)) / (data.n_cases - data.cases[claims].sum())
+    drawn = np.random.default_rng(seed).binomial(data.cases, share)
+    drawn[claims] = data.cases[claims]
+    exposure = np.ones(data.n_rows) if data.exposure is None else data.exposure
+    return replace(data, exposure=np.where(data.labels > 0, 1, 1 / share) * exposure).with_counts(
+        drawn
+    )
 
 
 def thresholds_for_search(data: Dataset) -> int:

@@ -1,6 +1,7 @@
 """Equal rows: different cases that happen to look alike, or copies of one case."""
 
 from collections.abc import Iterable
+from functools import reduce
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from ...model.circuit import Values
 _CHANCE = 0.01
 # Copies share their label. Some slips aside, rows that differ only in that are different cases.
 _MOST_CONFLICTS = 0.1
+# Fewer different targets than this may well be a list of exact values, such as prices.
+_FEWEST_MEANS = 20
 
 
 def are_copies(cases: np.ndarray, columns: Iterable[np.ndarray]) -> bool:
@@ -38,6 +41,19 @@ def without_copies(cases: np.ndarray, labels: np.ndarray, values: Values) -> np.
     if conflicts > _MOST_CONFLICTS * np.count_nonzero(cases > 1):
         return cases
     return np.where(expected < _CHANCE, 1, cases)
+
+
+def are_means(cases: np.ndarray, labels: np.ndarray, values: Values) -> bool:
+    """Whether each counted row has the mean target of its cases, as in a table of rates.
+
+    Measured cases would differ among themselves. Here they never do, though the rows differ finely.
+    """
+    fractions = len(np.unique(labels[labels % 1 != 0]))
+    if fractions < max(_FEWEST_MEANS, len(labels) / 2) or np.mean(cases > 1) < 0.5:
+        return False
+    return len(np.unique(reduce(mix, values.values(), np.zeros(len(cases), np.uint64)))) == len(
+        cases
+    )
 
 
 def _shares(values: np.ndarray, cases: np.ndarray) -> np.ndarray:

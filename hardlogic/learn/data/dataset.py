@@ -1,5 +1,6 @@
 """Training rows: typed values, and class positions or a regression's numbers."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,11 +11,12 @@ from ..._errors import InputError, excerpt, listing
 from ..._knowledge import Knowledge
 from ...model.circuit import Values
 from ...model.metrics import root_mean_square
+from ...model.survival import excess_events
 from ...table.amounts import weighed
 from ...table.columns import Column
 from ...table.labels import Label, check_classes, find_class, note_odd_classes
-from ..losses import Logistic, Loss, Softmax, SquaredError
-from .copies import are_copies, mix, without_copies
+from ..losses import Cox, Logistic, Loss, Softmax, SquaredError, Tweedie
+from .copies import are_copies, are_means, mix, without_copies
 from .dependence import design_effect
 from .examples import Examples
 from .identifiers import grouped_by_identifier
@@ -35,16 +37,20 @@ class Dataset:
         counts: Each row's cases, or None for one each. They are the evidence.
         case_weights: How much each of a row's cases matters, with a mean of 1, or None.
         cuts: A user's own thresholds.
-        centre: A regression's mean, which every part of its rows keeps.
-        spread: Likewise its standard deviation.
+        centre: The mean of a regression's `outcomes`, which every part of its rows keeps.
+        spread: Likewise their standard deviation.
         groups: Each row's group, if some belong together.
         times: Each row's time, if later rows are to be predicted from earlier ones.
+        exposure: What each row's label is a total over, if a rate is to be predicted.
+        events: If the labels are survival times, whether each ended in the event.
         copies: Each row's own number, if its cases are mere copies of one.
         origins: Each row's position in the user's table.
         evidence: What a case counts for, since those of one group say much the same.
         weight_unit: What a weight of 1 counts for, since unequal weights lose evidence too.
-        loss_type: A user's own loss for a regression.
-        roles: How the weights, counts, groups and times were given. See `model.roles`.
+        exposure_unit: Likewise what an exposure of 1 counts for, under a Tweedie loss.
+        loss_type: A regression's loss, or None for the squared error.
+        floor: A regression's least prediction.
+        roles: How the weights, the groups and their like were given. See `model.roles`.
         class_weights: The factor in `case_weights` that each class has as a mere preference.
         may_be_copies: Whether equal rows may yet turn out to be copies of one case.
     """
@@ -62,11 +68,15 @@ class Dataset:
     spread: float = 1.0
     groups: np.ndarray | None = None
     times: np.ndarray | None = None
+    exposure: np.ndarray | None = None
+    events: np.ndarray | None = None
     copies: np.ndarray | None = None
     origins: np.ndarray | None = None
     evidence: float = 1.0
     weight_unit: float = 1.0
+    exposure_unit: float = 1.0
     loss_type: type[Loss] | None = None
+    floor: float | None = None
     roles: Mapping[str, str | bool] = field(default_factory=dict)
     class_weights: tuple[float, ...] = ()
     may_be_copies: bool = False
@@ -85,7 +95,9 @@ class Dataset:
         """Type and read the columns. `given.y` holds positions in `classes`, if there are any."""
         ordered = ordered_names(knowledge)
         given, types = grouped_by_identifier(given, {} if types is None else types, ordered)
-        table, target, labels, weights, counts, groups, times, origins, roles = given
+        table, target, labels, weights, counts, groups, times, exposure, events, origins, roles = (
+            given
+        )
         if classes:
             check_classes(target, classes, int(counts.sum()))
             note_odd_classes(target, classes)
@@ -97,8 +109,11 @@ class Dataset:
             )
         data = cls(target, classes, positive, labels, columns, values, counts)
         origins = np.arange(len(labels)) if origins is None else origins
-        data = replace(data, groups=groups, times=times, origins=origins)
-        are_cases = roles.get("counts") or roles.get("group") is False
+        data = replace(
+            data, groups=groups, times=times, exposure=exposure, events=events, origins=origins
+        )
+        # Leaving out equal rows that have no claims would raise every rate.
+        are_cases = roles.get("counts") or exposure is not None or roles.get("group") is False
         return replace(data, may_be_copies=not are_cases).with_roles(roles, weights, class_weights)
 
     def with_roles(
@@ -127,7 +142,11 @@ class Dataset:
     @property
     def weight_per_case(self) -> np.ndarray | None:
         """None if it is 1 in every row."""
-        return None if self.case_weights is None else self.weight_unit * self.case_weights
+        weights = None if self.case_weights is None else self.weight_unit * self.case_weights
+        if self.power is None:
+            return weights
+        exposure = np.ones(self.n_rows) if self.exposure is None else self.exposure
+        return self.exposure_unit * exposure * (1.0 if weights is None else weights)
 
     @property
     def sample_weights(self) -> np.ndarray | None:
@@ -152,20 +171,51 @@ class Dataset:
 
     @cached_property
     def loss(self) -> Loss:
-        """A regression's scores count the target's `spread` from its `centre`."""
+        """See `score_units`."""
         weights = self.weights.astype(np.float32)
         if self.classes:
             return (Logistic if len(self.classes) == 2 else Softmax)(self.targets, weights)
+        if self.events is not None:
+            ranks = np.unique(self.labels, return_inverse=True)[1]
+            return Cox(self.targets, weights, ranks=ranks, cases=self.cases)
         resolution = self._resolution()
-        if self.loss_type is None:
-            return SquaredError(self.targets, weights, resolution=resolution)
+        if self.loss_type is None or self.power:
+            return (self.loss_type or SquaredError)(self.targets, weights, resolution=resolution)
         labels = self.labels[None].astype(float)
         return self.loss_type(labels, weights, self.centre, self.spread, resolution=resolution)
+
+    @property
+    def power(self) -> float | None:
+        """That of a Tweedie loss."""
+        loss = self.loss_type
+        return loss.power if loss and issubclass(loss, Tweedie) else None
+
+    @property
+    def score_units(self) -> tuple[float, float]:
+        """A model's score where the solver's is 0, and how much it rises with the solver's."""
+        if self.power:
+            return math.log(self.centre), 1.0
+        return (self.centre, self.spread) if self.events is None else (0.0, 1.0)
+
+    @property
+    def outcomes(self) -> np.ndarray:
+        """A number for each row that rises with its score: its label, its rate, or how far its
+        events exceed those expected."""
+        if self.events is not None:
+            return excess_events(self.labels, self.events, self.weights)
+        return self.labels if self.exposure is None else self.labels / self.exposure
 
     @property
     def units(self) -> np.ndarray | None:
         """For each row, the number of what no split may divide. None if that is each case."""
         return self.copies if self.groups is None else self.groups
+
+    @property
+    def holds_means(self) -> bool:
+        """Whether each of these distinct rows is one measurement, of the mean of its cases."""
+        is_counted = "counts" in self.roles and self.groups is None
+        is_amount = not self.classes and self.events is None
+        return is_counted and is_amount and are_means(self.cases, self.labels, self.values)
 
     @cached_property
     def is_positive(self) -> np.ndarray:
@@ -174,13 +224,16 @@ class Dataset:
 
     @property
     def standardised(self) -> np.ndarray:
-        return (self.labels - self.centre) / self.spread
+        return (self.outcomes - self.centre) / self.spread
 
     @property
     def targets(self) -> np.ndarray:
         """What the means of a model's scores should be, as float32 `(scores, rows)`."""
+        if self.events is not None:
+            return np.array([self.events], np.float32)
         if not self.classes:
-            return np.array([self.standardised], np.float32)
+            means = self.outcomes / self.centre if self.power else self.standardised
+            return np.array([means], np.float32)
         if len(self.classes) == 2:
             return np.array([self.is_positive], np.float32)
         return np.array([self.labels == at for at in range(len(self.classes))], np.float32)
@@ -198,7 +251,8 @@ class Dataset:
         """Each distinct row once, in the order of its hash. What is learned from the result cannot
         depend on the order of the rows. Equal rows become counts, unless they are copies."""
         hashes = np.zeros(self.n_rows, np.uint64)
-        extras = [x for x in (self.case_weights, self.groups, self.times) if x is not None]
+        roles = self.case_weights, self.groups, self.times, self.exposure, self.events
+        extras = [role for role in roles if role is not None]
         for part in (self.labels, *extras):
             hashes = mix(hashes, part)
         for part in self.values.values():
@@ -208,6 +262,9 @@ class Dataset:
         if data.may_be_copies and data.groups is None:
             data = replace(data, counts=without_copies(data.cases, data.labels, data.values))
         data = replace(data, may_be_copies=False).normalise()
+        if data.holds_means:
+            evidence = data.n_rows / data.n_cases
+            return replace(data, copies=np.arange(data.n_rows), evidence=evidence)
         if data.groups is None:
             copied = are_copies(data.cases, data.values.values())
             return replace(data, copies=np.arange(data.n_rows) if copied else None)
@@ -227,10 +284,14 @@ class Dataset:
             data = replace(data, weight_unit=float(unit))
         if self.classes:
             return data
-        centre = float(np.average(data.labels, weights=data.weights))
-        spread = root_mean_square(data.labels - centre, data.weights)
-        constant = not np.ptp(data.labels)
-        return replace(data, centre=centre, spread=(abs(centre) if constant else spread) or 1.0)
+        centre = float(np.average(outcomes := data.outcomes, weights=data.weights))
+        spread = root_mean_square(outcomes - centre, data.weights)
+        spread = (spread if np.ptp(outcomes) else abs(centre)) or 1.0
+        if not data.power:
+            return replace(data, centre=centre, spread=spread)
+        # The rows that a fold learns from may have no claim at all.
+        data = replace(data, centre=centre or data.centre or 1.0, spread=spread)
+        return replace(data, exposure_unit=data._exposure_unit())
 
     def with_capped_weights(self) -> "Dataset":
         """For choosing rules, which a few very heavy cases would do alone."""
@@ -239,7 +300,7 @@ class Dataset:
         return replace(self, case_weights=self._capped_weights())
 
     def take(self, rows: np.ndarray, counts: np.ndarray | None = None) -> "Dataset":
-        names = ("case_weights", "groups", "times", "copies", "origins")
+        names = ("case_weights", "groups", "times", "exposure", "events", "copies", "origins")
         optional = {name: getattr(self, name) for name in names}
         return replace(
             self,
@@ -273,6 +334,17 @@ class Dataset:
         heaviest = np.argsort(-weights)
         at = np.cumsum(self.cases[heaviest])[:-1].searchsorted(FEWEST_CASES)
         return np.minimum(weights, weights[heaviest[at]])
+
+    def _exposure_unit(self) -> float:
+        """The one at which the weights add up to the cases, or less. Where most rows have no claim,
+        the deviance is far below the variance, and would overstate the evidence by that much."""
+        weights, ratios = self.weights, self.outcomes / self.centre
+        shares = weights / weights.sum()
+        deviance = 2 * shares @ self.loss.terms(0.0, ratios, np)[0]
+        variance = np.sum((shares * (ratios - 1)) ** 2 / self.cases)
+        plain = replace(self, loss_type=None).weights.sum() / self.evidence
+        cases = min(plain, deviance / variance) if variance and deviance else plain
+        return float(self.exposure_unit * self.evidence * cases / weights.sum())
 
     def _resolution(self) -> float:
         """A fit is as good as exact once its squared errors add up to a small part of the least

@@ -17,7 +17,7 @@ class DistillationSet(Dataset):
     Attributes:
         soft_targets: The teacher's `targets`.
         shares: The rows' `weights`.
-        noise: The variance of a regression's labels around the soft targets.
+        noise: The dispersion of a regression's labels around the soft targets.
     """
 
     soft_targets: np.ndarray
@@ -41,11 +41,15 @@ class DistillationSet(Dataset):
 
     @cached_property
     def loss(self) -> Loss:
-        """A regression's is the squared error, whichever loss the teacher has lowered."""
+        """That of the labels, if it takes means as its targets. A user's loss and Cox's become the
+        squared error of the scores."""
         if self.classes:
             return super().loss
-        weights = self.shares.astype(np.float32)
-        return SquaredError(self.targets, weights, noise=self.noise, resolution=self._resolution())
+        kind = self.loss_type if self.power else None
+        weights, resolution = self.shares.astype(np.float32), self._resolution()
+        return (kind or SquaredError)(
+            self.targets, weights, noise=self.noise, resolution=resolution
+        )
 
     def take(self, rows: np.ndarray, counts: np.ndarray | None = None) -> "DistillationSet":
         part = super().take(rows, counts)

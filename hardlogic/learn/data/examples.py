@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._errors import InputError
 from ...model.roles import ROLES
-from ...table.amounts import read_counts, read_weights
+from ...table.amounts import exposed_rows, read_counts, read_events, read_exposure, read_weights
 from ...table.cells import Table
 from ...table.columns.sentinels import note_sentinels
 from ...table.labels import Label, has_label, labelled_rows, read_target
@@ -22,6 +22,8 @@ class Examples(NamedTuple):
     counts: np.ndarray
     groups: np.ndarray | None = None
     times: np.ndarray | None = None
+    exposure: np.ndarray | None = None
+    events: np.ndarray | None = None
     # Each row's position in the user's table, if any was left out.
     origins: np.ndarray | None = None
     # For each of `ROLES` that was given: its column, True for values, or False for "none".
@@ -34,13 +36,14 @@ class Examples(NamedTuple):
         return taken._replace(origins=origins, roles=self.roles)
 
     def drop_weightless(self) -> "Examples":
-        rows = np.flatnonzero((self.weights > 0) & (self.counts > 0))
+        exposed = exposed_rows(self.target, self.y, self.exposure, self.origins)
+        rows = np.flatnonzero((self.weights > 0) & (self.counts > 0) & exposed)
         if not rows.size:
-            raise InputError("every sample weight or count is zero, which leaves no rows")
+            raise InputError("every sample weight, count or exposure is zero, which leaves no rows")
         return self if rows.size == len(self.y) else self.take(rows)
 
     def drop_columns(self, roles: Sequence[Any], target: str | None = None) -> "Examples":
-        """`roles` are the weights, counts, groups and times. It records how each was given."""
+        """There is one of `roles` for each of `ROLES`. It records how each was given."""
         named = {
             role: given if isinstance(given, str) else given is not False
             for role, given in zip(ROLES, roles, strict=True)
@@ -59,10 +62,12 @@ def read_examples(
     counts: Any,
     groups: Any = None,
     times: Any = None,
+    exposure: Any = None,
+    event: Any = None,
 ) -> tuple[Examples, tuple[Label, ...]]:
     """From a table that holds its own target. Also the classes, of which `y` holds positions.
 
-    Each of the last four is a column's name, a value for each row, None or False.
+    Each of the last six is a column's name, a value for each row, None or False.
     """
     classes, labels = read_target(table, target, regress)
     if regress and table.n_rows:
@@ -70,7 +75,7 @@ def read_examples(
     labelled = has_label(labels)
     own, labels = labelled_rows(table, target, labels)
     # A column's cells need not be valid in rows that are left out.
-    roles, arrays = (weights, counts, groups, times), list[Any]()
+    roles, arrays = (weights, counts, groups, times, exposure, event), list[Any]()
     for read, given in zip(READERS, roles, strict=True):
         array = read(own if isinstance(given, str) else table, None if given is False else given)
         arrays.append(array if array is None or isinstance(given, str) else array[labelled])
@@ -90,4 +95,6 @@ READERS: tuple[Callable[[Table, Any], Any], ...] = (
     read_counts,
     read_groups,
     read_times,
+    read_exposure,
+    read_events,
 )

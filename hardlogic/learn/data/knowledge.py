@@ -58,7 +58,8 @@ def _numbers(
     for name, values in given.items():
         _check_kind(data, name, what, "number")
         array = np.asarray(values)
-        if array.dtype.kind not in "iuf" or not array.size or not np.isfinite(array).all():
+        is_empty = not array.size and what == "cuts"
+        if array.dtype.kind not in "iuf" or is_empty or not np.isfinite(array).all():
             raise InputError(f"the {what} of {excerpt(name)} must be finite numbers")
         result[name] = tuple(np.unique(widened(array)).astype(float).tolist())
     return result

@@ -43,7 +43,12 @@ def plausible_range(sample: Dataset) -> tuple[float, float]:
 
 
 def _ordinary_range(data: Dataset) -> tuple[float, float]:
-    if data.classes or data.n_cases < 4 * FEWEST_CASES:
+    if (
+        data.classes
+        or data.events is not None
+        or data.exposure is not None
+        or data.n_cases < 4 * FEWEST_CASES
+    ):
         return -np.inf, np.inf
     order = np.argsort(data.labels)
     values, cases = data.labels[order].astype(float), data.cases[order]

@@ -17,7 +17,6 @@ from ...table.columns.given_types import DATE_IN, TYPES
 from ...table.columns.guesses import note_guess
 from ...table.columns.inference import infer_column
 from ...table.columns.reading import read_stamps
-from ...table.columns.sentinels import note_sentinels
 from .stored import Stored
 
 ColumnTypes = Mapping[str, str | Sequence[Any]]
@@ -50,8 +49,6 @@ def type_columns(
             yield from ((each.name, part_of(moments, each.part)) for each in own)
 
     values = Stored(read())
-    amounts = (c.name for c in columns if c.kind == "number" and not c.whole_range)
-    note_sentinels((name, values[name]) for name in amounts if name not in ordered)
     return tuple(columns), values
 
 

@@ -26,7 +26,7 @@ class Loss:
     teacher and the points. The loss's size does not matter: like a squared error, it is divided by
     its own mean to weigh a rule's gain against chance.
 
-    A loss that is no sum over rows overrides `evaluate` instead, and cannot train ramps.
+    A loss that is no sum over rows overrides `evaluate`, `mean` and `as_sum` instead.
 
     Attributes:
         target: The values to predict, `(scores, rows)`.
@@ -62,6 +62,8 @@ class Loss:
 
     # False for a negative log-likelihood that has no variance to estimate.
     has_dispersion: ClassVar[bool] = True
+    # That of the model. A loss of your own must keep this one.
+    link: ClassVar[str] = "identity"
 
     def terms(self, prediction: Any, target: Any, xp: Any) -> tuple[Any, Any, Any]:
         """Compute each row's loss, which is 0 at best, and its first two derivatives.
@@ -150,6 +152,17 @@ class Loss:
         if self.n_scores == 1:
             return shifts * (at.gradient + shifts / 2 * at.hessian)
         return shifts @ at.gradient + shifts**2 / 2 @ at.hessian
+
+    def as_sum(self, at: Evaluation) -> "Loss":
+        """Make a sum over rows that is like this loss near some scores, for training ramps.
+
+        Args:
+            at: The result of `evaluate`.
+
+        Returns:
+            A loss that has `terms`, which by default is this one.
+        """
+        return self
 
     def shifted(self, scores: np.ndarray) -> Self:
         """Make the loss of whatever is added to these scores.

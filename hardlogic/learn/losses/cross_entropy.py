@@ -15,6 +15,7 @@ class Logistic(Loss):
     """Each score is the log-odds of its own target."""
 
     has_dispersion = False
+    link = "logit"
 
     def terms(self, prediction: Any, target: Any, xp: Any) -> tuple[Any, Any, Any]:
         top = xp.maximum(prediction, 0)
@@ -41,6 +42,7 @@ class Softmax(Loss):
     """One score for each class."""
 
     has_dispersion = False
+    link = "softmax"
 
     def terms(self, prediction: Any, target: Any, xp: Any) -> tuple[Any, Any, Any]:
         lowered = prediction - prediction.max(axis=0)

@@ -20,7 +20,7 @@ from .lock import note_unsaved
 _FILE = "fit.json"
 _FORMAT = 3
 _OPTIONS = (
-    *("seed", "shape", "effort", "compact", "graded", "ands_only"),
+    *("seed", "shape", "effort", "compact", "graded", "ands_only", "power"),
     *("max_rules", "max_literals", "max_rule_length", "min_coverage"),
 )
 
@@ -68,7 +68,11 @@ def check_identity(folder: Path, ours: dict[str, Any], theirs: dict[str, Any]) -
 
 
 def identity_of(data: Dataset, options: Options) -> dict[str, Any]:
-    dependence = (array for array in (data.groups, data.times) if array is not None)
+    dependence = (
+        array
+        for array in (data.groups, data.times, data.exposure, data.events)
+        if array is not None
+    )
     digest = hashlib.sha256(repr((data.classes, data.columns, data.cuts)).encode())
     for array in (data.labels, *data.values.values(), *dependence):
         digest.update(np.ascontiguousarray(array).data)
@@ -84,7 +88,7 @@ def identity_of(data: Dataset, options: Options) -> dict[str, Any]:
         "counts": digest_of(None if data.n_cases == data.n_rows else data.cases),
         **{name: getattr(options, name) for name in _OPTIONS},
         "operating_point": options.operating_point is not None,
-        "loss": options.loss and options.loss.__name__,
+        "loss": getattr(options.loss, "__name__", options.loss),
         **{name: [_text_of(rule) for rule in own] for name, own in rules.items()},
         "increasing": list(known.increasing),
         "decreasing": list(known.decreasing),

@@ -113,7 +113,8 @@ def _lower(proposal: Proposal, task: Task) -> Network:
     data, builder = task._data, Builder(task.inputs.columns)
     circuit = lower_onto(builder, builder.adopt(task.inputs), proposal.gates)
     trained = None if proposal.network is None else (proposal.network, task.inputs)
-    if proposal.head is None:
+    # A regression's head is in the target's units, which a log link has no use for.
+    if proposal.head is None or data.loss.link == "log":
         return Network(circuit, None, dict(proposal.details), trained)
     head, shape = np.array(proposal.head, float), (1 + len(circuit.outputs), len(data.classes) or 1)
     if head.shape != shape or not np.isfinite(head).all():

@@ -6,10 +6,19 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._errors import InputError, excerpt
+from ...model.links import sigmoid
 from ...model.plain import PlainModel, outcome
 from ..data.dataset import Dataset
 from ..losses import Logistic
-from ..solver import Preconditioner, block_preconditioner, first_weights, shrinkage, solve
+from ..solver import (
+    Preconditioner,
+    block_preconditioner,
+    design_of,
+    first_weights,
+    fit_weights,
+    shrinkage,
+    solve,
+)
 
 # Enough to keep the slope finite where the points separate the classes.
 _LEAST_RIDGE = 0.05
@@ -53,8 +62,10 @@ class _Lines(NamedTuple):
 
 
 def class_weights(data: Dataset) -> np.ndarray:
-    """The weight of the other class and of the positive one in each row, `(2, rows)`."""
-    return data.weights * np.vstack([1 - data.targets, data.targets])
+    """The weight of the other class and of the positive one in each row, `(2, rows)`. A teacher's
+    log hazard ratios stand for log-odds, which rank the rows alike."""
+    chances = data.targets if data.classes else sigmoid(data.targets - data.targets.mean())
+    return data.weights * np.vstack([1 - chances, chances])
 
 
 def count_by_total(totals: np.ndarray, data: Dataset) -> tuple[np.ndarray, np.ndarray]:
@@ -69,14 +80,22 @@ def calibrated(model: PlainModel, data: Dataset, ridge: float = _LEAST_RIDGE) ->
     Args:
         ridge: On each rule's log-odds.
     """
-    totals, counts = count_by_total(outcome(model, data.values, data.n_rows)[1], data)
-    squares = sum(float(points[0]) ** 2 for points in model.rule_points)
-    _, (slope,), (intercept,) = fit_lines(totals[None], counts[:, None], ridge * squares)
-    if len(totals) == 1:
-        slope, intercept = 1.0, intercept + (slope - 1) * totals[0]
+    points = outcome(model, data.values, data.n_rows)[1]
+    ridge *= sum(float(amounts[0]) ** 2 for amounts in model.rule_points)
+    if model.is_survival:
+        # The baseline hazard takes the place of an intercept.
+        design = design_of([points - points.mean()], data.n_rows)
+        slope = fit_weights(data.loss, design, ridge + 1e-6)[1, 0] if np.ptp(points) else 1.0
+        intercept = -slope * model.origin
+    else:
+        totals, counts = count_by_total(points, data)
+        _, (slope,), (intercept,) = fit_lines(totals[None], counts[:, None], ridge)
+        if len(totals) == 1:
+            slope, intercept = 1.0, intercept + (slope - 1) * totals[0]
     if slope <= 1e-9:
+        outcome_name = excerpt(model.event or model.classes[model.classes.index(model.positive)])
         raise InputError(
-            f"on these rows, more points do not make {excerpt(str(model.positive))} likelier, so "
+            f"on these rows, more points do not make {outcome_name} likelier, so "
             "no scale fits them; check the labels and the predict line"
         )
     scale = float(f"{1 / slope:.4g}")

@@ -9,9 +9,10 @@ from ..._errors import note
 from ..._literals import number
 from ...model.checks import LARGEST_ORIGIN, WIDEST_SCALE
 from ...model.circuit import LARGEST_INTEGER, Circuit
-from ...model.plain import PlainModel
+from ...model.plain import PlainModel, Points
 from ...model.simplify import simplify
 from ..data.dataset import Dataset
+from ..losses import Loss
 from ..solver import design_for, scores_of
 from .order import in_reading_order, picked
 
@@ -43,17 +44,8 @@ def with_points(data: Dataset, circuit: Circuit, weights: np.ndarray) -> PlainMo
 
 
 def with_whole_points(data: Dataset, circuit: Circuit, points: list[int]) -> PlainModel:
-    """A two-class model with a base of 0, whose scale and origin are still to be found."""
-    return PlainModel(
-        target=data.target,
-        classes=data.classes,
-        positive=data.positive,
-        circuit=circuit,
-        rule_points=tuple((amount,) for amount in points),
-        base=(0,),
-        offsets=(0,),
-        scale=1,
-    )
+    """A model with a base of 0, whose scale and origin are still to be found."""
+    return _model(data, circuit, tuple((amount,) for amount in points), (0,), 1)
 
 
 def replace_points(model: PlainModel, data: Dataset, weights: np.ndarray) -> PlainModel:
@@ -71,7 +63,7 @@ def replace_points_on_scale(model: PlainModel, data: Dataset, weights: np.ndarra
     only where it cannot hold the points or, in a regression, does not suit the target's size."""
     rounding, scale = _Rounding(data, model.circuit, weights), number(model.scale)
     points, cost = rounding.at(model.scale, model.origin)
-    if abs(points).max() > LARGEST_INTEGER or (cost > _TOLERATED and not model.classes):
+    if abs(points).max() > LARGEST_INTEGER or (cost > _TOLERATED and model.link == "identity"):
         fitted = replace_points(model, data, weights)
         if fitted.scale != model.scale:
             note(f"the new points do not suit the scale {scale}; it is now {number(fitted.scale)}")
@@ -89,8 +81,45 @@ def weights_of(model: PlainModel, data: Dataset) -> np.ndarray:
     points = np.array([model.base, *model.rule_points], float)
     points[0] -= model.origin
     amounts = points / model.scale
-    amounts[0] -= data.centre
-    return amounts / data.spread
+    centre, spread = data.score_units
+    amounts[0] -= centre
+    return amounts / spread
+
+
+def _model(
+    data: Dataset,
+    circuit: Circuit,
+    rule_points: tuple[Points, ...],
+    base: Points,
+    scale: float,
+    origin: float = 0.0,
+) -> PlainModel:
+    """A survival model gets its baseline once its points are settled; see `with_baseline`."""
+    is_survival, exposure = data.events is not None, data.roles.get("exposure")
+    event = data.roles.get("event")
+    return PlainModel(
+        target=data.target,
+        classes=data.classes,
+        positive=data.positive,
+        circuit=circuit,
+        rule_points=rule_points,
+        base=base,
+        offsets=(0,) * len(base),
+        scale=scale,
+        origin=origin,
+        power=data.power,
+        floor=data.floor,
+        exposure="" if not exposure else exposure if isinstance(exposure, str) else "exposure",
+        event="" if not is_survival else event if isinstance(event, str) else "event",
+        baseline=((0.0, 0.0),) if is_survival else (),
+    )
+
+
+def _without_base(weights: np.ndarray, loss: Loss) -> tuple[np.ndarray, Loss]:
+    """And the loss that they then have."""
+    level, weights = weights[:1].T, weights.copy()
+    weights[0] = 0
+    return weights, loss.shifted(np.broadcast_to(level, loss.target.shape))
 
 
 class _Rounding:
@@ -101,14 +130,18 @@ class _Rounding:
             min(_MOST_ROWS, _MOST_CELLS // (1 + len(circuit.outputs))), 0
         )
         self._circuit, self._loss, self._design = circuit, data.loss, design_for(data, circuit)
+        self._is_log = data.loss_type is not None and data.loss_type.link == "log"
+        if data.events is not None:
+            # The baseline hazard is that of a row for which no rule holds.
+            weights, self._loss = _without_base(weights, self._loss)
         if (n_scores := self._loss.n_scores) > 1:
             # Softmax ignores a shift. This one gives the typical class no points.
             weights = weights - np.sort(weights, axis=1)[:, [(n_scores - 1) // 2]]
         self._coverage = self._design[1:] @ data.weights / self._loss.mass
         self._exact = self._mean_loss(weights)
         self._centre = np.zeros_like(weights)
-        self._centre[0] = data.centre
-        self._amounts = self._centre + data.spread * weights
+        self._centre[0], self._spread = data.score_units
+        self._amounts = self._centre + self._spread * weights
 
     def at(self, scale: float, origin: float = 0.0) -> tuple[np.ndarray, float]:
         """The points, and what they add to the loss, as a multiple of what is allowed."""
@@ -116,9 +149,10 @@ class _Rounding:
             exact = np.nan_to_num(scale * self._amounts)
             points = np.rint(exact)
             # The base makes up for the rules' mean rounding error.
-            points[0] = np.rint(exact[0] + origin + self._coverage @ (exact - points)[1:])
+            if self._data.events is None:
+                points[0] = np.rint(exact[0] + origin + self._coverage @ (exact - points)[1:])
             amounts = np.vstack([points[0] - origin, points[1:]]) / scale
-            rise = self._mean_loss((amounts - self._centre) / self._data.spread) - self._exact
+            rise = self._mean_loss((amounts - self._centre) / self._spread) - self._exact
         return points, math.inf if math.isnan(rise) else abs(rise) / _ROUNDING_LOSS
 
     def coarsest(self) -> PlainModel:
@@ -139,17 +173,7 @@ class _Rounding:
 
     def model(self, points: np.ndarray, scale: float, origin: float) -> PlainModel:
         base, *rule_points = (tuple(row) for row in points.astype(int).tolist())
-        return PlainModel(
-            target=self._data.target,
-            classes=self._data.classes,
-            positive=self._data.positive,
-            circuit=self._circuit,
-            rule_points=tuple(rule_points),
-            base=base,
-            offsets=(0,) * len(base),
-            scale=scale,
-            origin=origin,
-        )
+        return _model(self._data, self._circuit, tuple(rule_points), base, scale, origin)
 
     def _mean_loss(self, weights: np.ndarray) -> float:
         return self._loss.evaluate(scores_of(self._design, weights)).value / self._loss.mass
@@ -158,6 +182,8 @@ class _Rounding:
         """Powers of ten, from the coarsest. A regression's depend on its target's size."""
         if self._data.classes:
             return [10, 100, 1000, 10_000]
+        if self._is_log:  # a point is then about a percent, or less
+            return [10**power for power in range(2, 8)]
         coarsest, sizes = 1 - math.floor(math.log10(self._data.spread)), abs(self._amounts)
         limits = [(LARGEST_INTEGER, sizes[1:].max(initial=0)), (LARGEST_ORIGIN, sizes[0, 0])]
         room = [math.log10(limit / 2) - math.log10(size) for limit, size in limits if size]

@@ -216,7 +216,7 @@ def _choose(
 ) -> Iterator[Found]:
     table, starts = objective.table, objective.table.conditions.first_candidates
     gains = gains - evaluator.costs(objective.constraints.literals)
-    if objective.constraints.monotonic:
+    if objective.constraints.trends:
         signs = table.signs | np.array([[table.forbidden(t)] for t in evaluator.templates])
         gains[signs & np.where(gradients < 0, NOT_POSITIVE, NOT_NEGATIVE) > 0] = -np.inf
     if count == 1:

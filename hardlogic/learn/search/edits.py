@@ -84,7 +84,7 @@ def _neighbours(
         owners, own_templates = map(list, zip(*stems[batch], strict=True))
         evaluator = SplitEvaluator(objective, own_templates)
         values = evaluator.losses(effects, owners) + evaluator.costs(rooms[owners])
-        if limits.monotonic:
+        if limits.trends:
             flags = [[sign_flag(state.weights[1 + positions[at], 0])] for at in owners]
             values[table.signs & flags > 0] = np.inf
         for index, (owner, best) in enumerate(zip(owners, values.argmin(axis=1), strict=True)):

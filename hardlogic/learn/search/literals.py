@@ -1,6 +1,6 @@
 """The literals of one search, and what rules made of them mean: their truth, length and signs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, lru_cache, reduce
 from operator import and_, or_, xor
@@ -11,7 +11,7 @@ from ...model import gates
 from ...model.circuit import Builder, Circuit
 from ...table.columns import Column
 from ...table.conditions import OPPOSITE, Compare, Condition, Missing, OneOf, Ramp, holds
-from ..constraints import NEITHER, forbidden_signs, mirror
+from ..constraints import NEITHER, Trends, forbidden_signs, mirror
 from ..data.bins import BinnedColumn
 from ..data.dataset import FEWEST_CASES, Dataset
 from ..data.thresholds import shorten_thresholds
@@ -42,14 +42,14 @@ class LiteralTable:
         self,
         data: Dataset,
         bins: list[BinnedColumn],
-        monotonic: Mapping[str, int],
+        trends: Trends,
         earlier: "LiteralTable | None" = None,
     ) -> None:
         """The rules of an `earlier` table, for other rows or bins, mean the same in this one."""
         self.data, self.conditions = data, Conditions(bins, data.n_rows)
         self.cases, self.graded = data.cases.astype(np.float32), False
         self._builder: Builder = earlier._builder if earlier else Builder(data.columns)
-        self._monotonic, self.forms = monotonic, Forms(self._builder, self.conditions)
+        self._trends, self.forms = trends, Forms(self._builder, self.conditions)
         self._constant = {False: np.zeros(data.n_rows, bool), True: np.ones(data.n_rows, bool)}
         self.truth = lru_cache(max(64, _CACHE_BYTES // data.n_rows))(self._truth)
         self.candidate, self.opposite = cache(self._candidate), cache(self._opposite)
@@ -64,13 +64,13 @@ class LiteralTable:
         self.lengths = self.conditions.lengths
         self.signs = np.zeros(len(self.conditions), int)
         for at, each in enumerate(bins):
-            if each.column.name in monotonic or each.column.input_name in monotonic:
+            if each.column.name in trends or each.column.input_name in trends:
                 own = self.conditions.of_column(at)
                 literals = map(self.candidate, range(own.start, own.stop))
                 self.signs[own] = list(map(self.forbidden, literals))
 
     def for_rows(self, data: Dataset, bins: list[BinnedColumn]) -> "LiteralTable":
-        return LiteralTable(data, bins, self._monotonic, self)
+        return LiteralTable(data, bins, self._trends, self)
 
     def size(self, rules: Sequence[Rule]) -> int:
         """What these rules take of a budget of literals."""
@@ -202,7 +202,7 @@ class LiteralTable:
 
     def _forbidden(self, rule: Rule) -> int:
         """The signs that the rule's points may not have."""
-        if not self._monotonic or rule == HOLE:
+        if not self._trends or rule == HOLE:
             return 0
         if isinstance(rule, Gate):
             flags = reduce(or_, map(self.forbidden, rule.inputs))
@@ -211,7 +211,7 @@ class LiteralTable:
             return mirror(self.forbidden(-rule))
         node = self._builder.node(rule)
         if isinstance(node, Condition):
-            return forbidden_signs(node, self._builder.columns[node.column], self._monotonic)
+            return forbidden_signs(node, self._builder.columns[node.column], self._trends)
         kind = 1 if isinstance(node, gates.AtLeast) else PARITY
         return self.forbidden(Gate(kind, node.inputs)) if node.inputs else 0
 

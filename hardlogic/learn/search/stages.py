@@ -49,7 +49,7 @@ _LONGEST_START, _MOST_FITTED = 256, 1500
 
 
 def strict_objective(data: Dataset, bins: list[BinnedColumn], limits: Constraints) -> Objective:
-    table = LiteralTable(data, bins, limits.monotonic)
+    table = LiteralTable(data, bins, limits.trends)
     # About what the best of so many conditions gains on random labels.
     chance = math.log(max(len(table.conditions), 8))
     penalty = chance + _CLASS_PENALTY * max(0, data.loss.n_scores - 2)

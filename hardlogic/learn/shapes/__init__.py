@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from ...model.column_text import TRENDS
 from ...model.plain import PlainModel
 from ..data.dataset import Dataset
 from ..problem import Problem
@@ -23,6 +24,4 @@ _REFITS = {"scorecard": refit_scorecard, "score": refit_score, "any": refit_any,
 def refit_shape(model: PlainModel, data: Dataset) -> PlainModel:
     """New points that keep the model's shape and trends."""
     fitted = _REFITS[model.shape](model, data)
-    return replace(
-        fitted, shape=model.shape, increasing=model.increasing, decreasing=model.decreasing
-    )
+    return replace(fitted, shape=model.shape, **{word: getattr(model, word) for word in TRENDS})

@@ -28,7 +28,7 @@ class CardTable(LiteralTable):
     def __init__(
         self, data: Dataset, bins: list[BinnedColumn], limits: Constraints, earlier: LiteralTable
     ) -> None:
-        super().__init__(data, bins, limits.monotonic, earlier)
+        super().__init__(data, bins, limits.trends, earlier)
         self.lengths = np.ones_like(self.lengths)
         self.budget = min(limits.rules, limits.literals)
         self._per_literal = self.budget / limits.literals if limits.literals < np.inf else 0

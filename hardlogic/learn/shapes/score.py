@@ -9,6 +9,7 @@ from ...model.plain import PlainModel, offsets_above
 from ...model.simplify import simplify
 from ...model.trends import movements
 from ..data.dataset import Dataset
+from ..data.distillation import DistillationSet
 from ..options import MAX_POINTS, Options
 from ..points.calibration import calibrated
 from ..points.decision import cut_at
@@ -21,7 +22,7 @@ from ..search.objective import Objective
 from ..search.path import Path, follow_path
 from ..search.rules import Rule
 from ..search.stages import student_objective
-from ..solver import NOT_NEGATIVE, default_ridge, design_of, fit_weights
+from ..solver import NOT_NEGATIVE, default_ridge, design_of, fit_weights, scores_of
 from .soft_targets import AdditiveTeacher, additive_teacher, significant_conditions
 
 # Nats for each item, and for each further category that it lists, against a teacher's targets.
@@ -33,10 +34,12 @@ def learn_score(problem: Problem) -> PlainModel:
     if problem.bins:
         teacher = additive_teacher(problem)
         path, items = teacher.significant, _best_items(problem, teacher)
-        rows = teacher.taught.rows if options.teacher else rows
+        rows = teacher.taught.rows if options.teacher and rows.classes else rows
     else:
         path = significant_conditions(problem)
-        search = IntegerSearch(rows, path.objective.ridge, options.max_points)
+        search = IntegerSearch(
+            _rows_for(rows, path.state.solution.at.scores), path.objective.ridge, options.max_points
+        )
         items = search.best(_items_of(path, path.objective, options))
     objective, kept = path.objective, path.state.rules[:n_kept]
     pairs = [(rule, item.points) for rule, item in zip(kept, items, strict=False)]
@@ -46,7 +49,8 @@ def learn_score(problem: Problem) -> PlainModel:
     pairs += sorted(own, key=lambda pair: -pair[1])
     circuit = simplify(objective.table.circuit([rule for rule, _ in pairs], n_kept, problem.data))
     model = with_whole_points(problem.data, circuit, [points for _, points in pairs])
-    return replace(cut_at(calibrated(model, rows, objective.ridge), 0), shape="score")
+    model = calibrated(model, rows, objective.ridge)
+    return replace(cut_at(model, 0) if model.classes else model, shape="score")
 
 
 def refit_score(model: PlainModel, data: Dataset) -> PlainModel:
@@ -61,9 +65,11 @@ def refit_score(model: PlainModel, data: Dataset) -> PlainModel:
     items = [
         Item(None, x, allowed_points(most, sign)) for x, sign in zip(truth, signs, strict=True)
     ]
-    search = IntegerSearch(data, ridge, most)
+    search = IntegerSearch(_rows_for(data, scores_of(design, weights)), ridge, most)
     points = [item.points for item in search.best((items, weights[1:, 0]))]
     fitted = calibrated(with_whole_points(data, model.circuit, points), data, ridge)
+    if fitted.is_survival:
+        return fitted
     # The cut-off, midway between two totals, keeps its risk.
     edge = offsets_above(model, 0)[0] - model.offsets[0] + 0.5
     return cut_at(fitted, (edge - model.origin) / model.scale)
@@ -81,9 +87,17 @@ def _best_items(problem: Problem, teacher: AdditiveTeacher) -> list[Item]:
         paths.append(follow_path(objective, empty, pool=significant.state.rules))
     else:
         objective = replace(strict, table=strict.table.for_rows(problem.sample, bins))
+    searched = objective.table.data
+    if not is_better:
+        searched = _rows_for(searched, significant.state.solution.at.scores)
     offer = Offer(objective, NOT_NEGATIVE if options.positive_points else 0)
-    search = IntegerSearch(objective.table.data, objective.ridge, options.max_points, offer)
+    search = IntegerSearch(searched, objective.ridge, options.max_points, offer)
     return search.best(*(_items_of(path, objective, options) for path in paths))
+
+
+def _rows_for(data: Dataset, scores: np.ndarray) -> Dataset:
+    """For the integer search, which counts two classes. Times are replaced by these scores."""
+    return data if data.classes else DistillationSet.from_rows(data, scores, data.weights)
 
 
 def _items_of(path: Path, objective: Objective, options: Options) -> tuple[list[Item], np.ndarray]:

@@ -27,7 +27,7 @@ from ..search.stages import (
 from ..search.stopping import leaves_signal
 from ..solver import design_for, scores_of
 from ..teachers.additive import fit_additive
-from ..teachers.soft_targets import Taught
+from ..teachers.soft_targets import Taught, teacher_noise
 from .added_rules import boosted_teacher, search_oracle
 
 
@@ -58,7 +58,8 @@ def additive_teacher(problem: Problem) -> AdditiveTeacher:
     scores, effects, _ = fit_additive(data.loss, bins, limits.deadline)
     circuit, weights = missed_rules(significant, data.loss.shifted(scores))
     scores = scores + scores_of(design_for(data, circuit), weights)
-    rows = DistillationSet.from_rows(data, data.loss.inverse_link(scores), data.weights)
+    targets, noise = data.loss.inverse_link(scores), teacher_noise(data.loss, scores)
+    rows = DistillationSet.from_rows(data, targets, data.weights, noise)
     is_better = leaves_signal(significant.objective, significant.state)
     return AdditiveTeacher(significant, Taught(rows, _ranked(bins, effects)), is_better)
 

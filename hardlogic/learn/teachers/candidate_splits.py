@@ -59,12 +59,16 @@ def _tests_of(each: BinnedColumn) -> tuple[np.ndarray, float]:
 
 
 def _ranked(data: Dataset, each: BinnedColumn) -> BinnedColumn:
-    """By the leading direction of the categories' mean targets."""
+    """By the leading direction of the categories' own Newton steps."""
     cases = each.cases * (each.cases >= _FEWEST_IN_SET)
     if not cases.any():
         return each
-    sums = [np.bincount(each.codes, data.cases * own, each.n_bins) for own in data.targets]
-    means = np.transpose(sums) / np.maximum(each.cases, 1)[:, None]
+    loss = data.loss
+    at = loss.evaluate(np.tile(loss.baseline()[:, None], data.n_rows))
+    sums = [np.bincount(each.codes, -own, each.n_bins) for own in at.gradient]
+    means = np.transpose(sums) / (
+        np.bincount(each.codes, at.hessian.mean(axis=0), each.n_bins)[:, None] + 1e-9
+    )
     means -= np.average(means, axis=0, weights=cases)
     direction = np.linalg.svd(np.sqrt(cases[:, None]) * means, full_matrices=False)[2][0]
     return each.ranked(means @ direction, _FEWEST_IN_SET)

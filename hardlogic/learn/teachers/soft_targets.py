@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..._errors import InputError
 from ...model.circuit import Circuit
 from ..data.bins import BinnedColumn
 from ..data.dataset import Dataset
 from ..data.distillation import DistillationSet
-from ..losses import Loss
+from ..losses import Loss, Tweedie
 from ..solver import design_for, scores_of
 from .boosting import FEWEST_BOOSTED_CASES, bagged_recipe, train_ensemble
 from .candidate_splits import boosting_bins
@@ -48,7 +49,7 @@ def ask_boosted_teacher(
     circuit, weights = correct(data.loss.shifted(ensemble.held_out))
     corrections = scores_of(design_for(rows, circuit), weights)
     scores = ensemble.scores(np.array([each.codes for each in mixture.bins(fine)])) + corrections
-    noise = _noise(data.loss, ensemble.held_out + corrections[:, : data.n_rows])
+    noise = teacher_noise(data.loss, ensemble.held_out + corrections[:, : data.n_rows])
     targets = data.loss.inverse_link(scores)
     taught = DistillationSet.from_rows(rows, targets, mixture.weights(data), noise)
     return Taught(taught, mixture.bins(bins))
@@ -58,9 +59,10 @@ def ask_oracle(data: Dataset, bins: list[BinnedColumn], oracle: Oracle, seed: in
     mixture = mix_rows(data, bins, seed)
     targets = _targets(oracle, data, mixture)
     real = targets[:, : data.n_rows]
+    scores = np.log(real) if isinstance(data.loss, Tweedie) else real
     # Labels that have little to do with the teacher must not drown what it says.
     own_variance = np.cov(real[0], aweights=data.weights, bias=True)
-    noise = min(_noise(data.loss, real), float(own_variance))
+    noise = min(teacher_noise(data.loss, scores), float(own_variance))
     taught = DistillationSet.from_rows(mixture.dataset(data), targets, mixture.weights(data), noise)
     return Taught(taught, mixture.bins(bins))
 
@@ -70,16 +72,24 @@ def _targets(oracle: Oracle, data: Dataset, mixture: Mixture) -> np.ndarray:
     origins = np.asarray(data.origins)
     names = (column.name for column in data.columns if not column.part)
     answers = oracle({name: origins[mixture.sources(name)] for name in names})
+    if data.loss.link == "log":
+        if np.any(answers <= 0):
+            raise InputError("under a log link, the teacher must predict numbers above 0")
+        if data.events is None:
+            return answers[None] / data.centre
+        return np.log(answers[None]) - np.log(answers).mean()
     if not data.classes:
         return (answers[None] - data.centre) / data.spread
     return answers.T[[data.classes.index(data.positive)]] if len(data.classes) == 2 else answers.T
 
 
-def _noise(loss: Loss, scores: np.ndarray) -> float:
-    """The variance of what one case says about a regression's score. Under a squared error that is
-    the mean squared error, and under a robust loss it is less."""
-    if not loss.has_dispersion:
-        return 0.0
+def teacher_noise(loss: Loss, scores: np.ndarray) -> float:
+    """The dispersion of the labels around these scores, in the terms of the student's loss. Under a
+    squared error that is the mean squared error, and under a robust loss it is less."""
     at = loss.evaluate(scores)
-    squares = np.sum(at.gradient.astype(float) ** 2 / loss.weight)
-    return float(loss.mass * squares / at.hessian.sum(dtype=float) ** 2)
+    curvature = at.hessian.sum(dtype=float)
+    if isinstance(loss, Tweedie):
+        return at.dispersion
+    if not loss.has_dispersion:
+        return float(loss.mass / curvature)
+    return float(loss.mass * np.sum(at.gradient.astype(float) ** 2 / loss.weight) / curvature**2)

@@ -17,7 +17,7 @@ def note_sentinels(columns: Iterable[tuple[str, np.ndarray]]) -> None:
     """They stay numbers, since only the user can know."""
     found = defaultdict(list)
     for name, values in columns:
-        for value in _sentinels(values):
+        for value in sentinels(values):
             found[number(value)].append(name)
     for text, names in found.items():
         note(
@@ -27,7 +27,7 @@ def note_sentinels(columns: Iterable[tuple[str, np.ndarray]]) -> None:
         )
 
 
-def _sentinels(values: np.ndarray) -> list[float]:
+def sentinels(values: np.ndarray) -> list[float]:
     low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
     ends = [low] * (low <= -9 and (low.is_integer() or _is_nines(low))) + [high] * _is_nines(high)
     return [end for end in ends if _stands_apart(end, values)]

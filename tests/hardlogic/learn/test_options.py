@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 import pytest
-from sklearn.metrics import f1_score
+from sklearn.metrics import f1_score, log_loss
 
 from hardlogic import (
     DBNetClassifier,
@@ -111,7 +111,9 @@ def test_a_path_rises_from_one_rule_to_the_model():
     assert [model.n_rules for model in fitted.path_] == [1, 2, 3, 4, 5, 6]
     assert fitted.path_[-1] is fitted.model_
     errors = [abs(model.predict_proba(X)[:, 1] - CHANCE).mean() for model in fitted.path_]
-    assert errors[0] > errors[2] > errors[5]
+    assert errors[0] > max(errors[1:])
+    losses = [log_loss(Y, model.predict_proba(X)) for model in fitted.path_]
+    assert losses == sorted(losses, reverse=True)
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from ...notes import allow_notes
 from ..random_models import rule_lines
 from .datasets import quick
 
+pytestmark = allow_notes("-7 is taken for a special code")
 SHAPES = ["scorecard", "score", "any", "list"]
 
 
@@ -59,6 +60,7 @@ def test_text_json_and_pickles_keep_the_shape(shape, tmp_path):
 
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize(("rules", "literals"), [(1, 9), (4, 4), (9, 3), (7, 99)])
+@allow_notes("flags none")
 def test_budgets_are_obeyed(shape, rules, literals):
     model = quick(X[:500], Y[:500], shape=shape, max_rules=rules, max_literals=literals)
     assert model.n_rules <= rules

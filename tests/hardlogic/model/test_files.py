@@ -40,8 +40,8 @@ def test_files_of_released_versions_keep_their_meaning(name):
 def test_a_file_of_format_1_is_written_again_in_the_latest(tmp_path):
     model = load(RELEASED / "v1.json")
     model.save(tmp_path / "m.json")
-    assert json.loads((tmp_path / "m.json").read_bytes())["version"] == model.format_version == 2
-    assert str(model).startswith("hardlogic 2\n")
+    assert json.loads((tmp_path / "m.json").read_bytes())["version"] == model.format_version == 3
+    assert str(model).startswith("hardlogic 3\n")
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
@@ -68,7 +68,7 @@ def test_saving_keeps_a_link_and_the_permissions(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 3, "novelty": 1}, "version 3, which is newer"),
+        ({"version": 4, "novelty": 1}, "version 4, which is newer"),
         ({"novelty": 1}, 'damaged: it has the unknown key "novelty"'),
         ({"base": [1.5]}, "whole number"),
         ({"scale": 0}, "scale must be positive"),

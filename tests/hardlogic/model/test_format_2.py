@@ -34,9 +34,9 @@ def test_files_of_format_2_keep_their_meaning(name):
 
 
 @pytest.mark.parametrize("name", ["v2.json", "v2.txt"])
-def test_a_model_is_written_as_it_was_released(tmp_path, name):
+def test_a_model_is_written_as_it_was_released_but_for_the_version(tmp_path, name):
     load(RELEASED / name).save(tmp_path / name)
-    assert (tmp_path / name).read_bytes() == (RELEASED / name).read_bytes()
+    assert (tmp_path / name).read_bytes() == (RELEASED / name).read_bytes().replace(b"2", b"3", 1)
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2, 10])

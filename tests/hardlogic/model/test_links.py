@@ -1,5 +1,7 @@
 """A model's link, and the inverse links."""
 
+import math
+
 import numpy as np
 import pytest
 from scipy import special
@@ -14,6 +16,7 @@ SCORES = np.array([[-1000.0, -40.0, 0.0], [0.5, 40.0, 1000.0]])
 def test_the_inverse_links_match_scipy_far_from_zero_too():
     expected = {
         "identity": SCORES,
+        "log": [[0, math.exp(-40), 1], [math.exp(0.5), math.exp(40), math.inf]],
         "logit": special.expit(SCORES),
         "softmax": special.softmax(SCORES, axis=1),
     }

@@ -98,8 +98,8 @@ def test_errors_name_the_place_and_the_cause(line, message):
 
 
 def test_a_newer_version_is_named():
-    with pytest.raises(InputError, match=r"version 3, which is newer.*upgrade"):
-        Model.from_text("hardlogic 3\nanything at all")
+    with pytest.raises(InputError, match=r"version 4, which is newer.*upgrade"):
+        Model.from_text("hardlogic 4\nanything at all")
 
 
 @given(

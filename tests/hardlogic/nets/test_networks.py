@@ -56,7 +56,7 @@ def test_an_estimator_says_why_it_has_no_network():
     estimator = RuleClassifier(effort="quick")
     with pytest.raises(NotFittedError):
         _ = estimator.networks_
-    with pytest.raises(AttributeError, match=r"no trained network.*quick"):
+    with pytest.raises(AttributeError, match=r"no trained network.*name a family"):
         _ = estimator.fit(TABLE, LABELS).networks_
     del estimator._networks  # as in a released pickle
     with pytest.raises(AttributeError, match="pickled before"):

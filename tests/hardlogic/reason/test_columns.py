@@ -91,7 +91,8 @@ def test_a_card_is_saved_with_its_names_as_text():
     bins = "shape scorecard\n`=1+1` <= 3  -2\n`=1+1` > 3  +5\ncolumn `=1+1`: number"
     model = Model.from_text(HEAD + bins)
     rows = list(csv.reader(io.StringIO(model.export("csv"))))
-    assert rows[1:3] == [["", "base", "", "", "0"], ["'=1+1", "`=1+1` <= 3", "", "", "-2"]]
+    assert rows[1][:5] == ["", "base", "", "", "0"]
+    assert rows[2][:5] == ["'=1+1", "`=1+1` <= 3", "", "", "-2"]
     sheet = openpyxl.load_workbook(io.BytesIO(model.export("xlsx"))).active
     assert (sheet["A4"].value, sheet["A4"].data_type, sheet["E4"].value) == ("=1+1", "s", 5)
     with pytest.raises(InputError, match="only a scorecard"):

@@ -61,14 +61,15 @@ class Network:
         from .descent import descent
 
         objective, settings, weights = self._objective, self._settings, self._state.weights
-        data, loss = objective.table.data, objective.loss
+        data, at = objective.table.data, self._state.solution.at
+        loss = objective.loss.as_sum(at)
         order = np.random.default_rng(seed).permutation(data.n_rows)
         rows = np.resize(order, settings.rows)
-        shares = data.weights[rows] / np.bincount(rows)[rows]
+        shares = loss.weight[rows] / np.bincount(rows)[rows]
         inner, outer = self._layers()
         inputs = np.zeros((len(inner) - 1, data.n_rows), np.float32)
-        for at, (part, span) in enumerate(zip(self._inputs, self.spans, strict=True)):
-            inputs[at] = objective.table.truth(part) if span is None else self._places(span)
+        for index, (part, span) in enumerate(zip(self._inputs, self.spans, strict=True)):
+            inputs[index] = objective.table.truth(part) if span is None else self._places(span)
         moves = np.zeros(len(inputs))
         moves[: len(self.spans)] = [span is not None for span in self.spans]
         known = np.where(abs(inputs) < _FAR, inputs, 0.5)
@@ -88,7 +89,7 @@ class Network:
             "pace": pace,
             "offset": loss.offset,
             "scale": loss.scale,
-            "dispersion": self._state.solution.at.dispersion,
+            "dispersion": at.dispersion,
         }
         hyper = {name: np.asarray(value, np.float32) for name, value in hyper.items()}
         loss_type: Any = type(loss)

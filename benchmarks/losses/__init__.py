@@ -1,0 +1,1 @@
+"""Counts, costs and survival, each beside the model that its field would fit."""

@@ -1,0 +1,82 @@
+"""The suite `losses`."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from statistics import mean, stdev
+
+from ..runner import Case, Record, table
+from . import motor, skewed, survival
+
+NEEDS_DATA = True
+
+
+def cases(data: Path) -> Iterator[Case]:
+    for name in motor.LEARNERS:
+        yield f"motor/{name}", partial(motor.measure, data, name)
+    for name in skewed.TABLES:
+        yield f"skewed/{name}", partial(skewed.measure, data, name)
+    for name in survival.TABLES:
+        yield f"survival/{name}", partial(survival.measure, data, name)
+
+
+def section(records: list[Record]) -> str:
+    parts = ["## Counts, costs and survival"]
+    for prefix, write in (("motor/", _motor), ("skewed/", _skewed), ("survival/", _survival)):
+        if own := [record for record in records if record["case"].startswith(prefix)]:
+            parts += write(own)
+    return "\n\n".join(parts)
+
+
+def _motor(records: list[Record]) -> list[str]:
+    deviances = {r["learner"]: r["deviance"] for r in records}
+    glm, trees = deviances.get("GLM"), deviances.get("LightGBM, tuned")
+
+    def closed(deviance: float) -> str:
+        return f"{(glm - deviance) / (glm - trees):.0%}" if glm and trees else ""
+
+    rows = (
+        (
+            r["learner"],
+            r.get("terms", ""),
+            f"{r['deviance']:.3f}",
+            closed(r["deviance"]),
+            r["cpu_s"],
+            r["peak_mib"],
+        )
+        for r in sorted(records, key=lambda r: -r["deviance"])
+    )
+    method = (
+        "French motor claims (fremtpl2), on the first of five folds, trained on 542,405 policies. "
+        "The Poisson deviance is the mean for a policy, times 100. The gap is that from the "
+        "GLM to LightGBM, which is tuned by six random settings with early stopping on a fifth of "
+        "the training rows. CPU seconds take in the tuning, and peak memory the table."
+    )
+    return [method, table(("learner", "terms", "deviance", "gap closed", "CPU s", "MiB"), rows)]
+
+
+def _skewed(records: list[Record]) -> list[str]:
+    rows = [(r["set"], r["loss"], r["rules"], r["ours"], r["glm"], r["worst"]) for r in records]
+    method = (
+        "The share of the deviance that is explained, times 100, as the mean of two of five folds. "
+        "It is Poisson's deviance for counts and Tweedie's with a power of 1.5 for costs, and 0 is "
+        "the training mean. The GLM has that deviance, a log link and every column. The default "
+        f"regression less the GLM is {_spread([r['ours'] - r['glm'] for r in records])}."
+    )
+    return [method, table(("table", "chosen loss", "rules", "ours", "GLM", "our worse fold"), rows)]
+
+
+def _survival(records: list[Record]) -> list[str]:
+    names = ["Cox", *survival.OURS]
+    rows = [[r["set"], *(f"{r[name]:.1f}" for name in names)] for r in records]
+    gains = [_spread([r[name] - r["Cox"] for r in records]) for name in survival.OURS]
+    method = (
+        "Harrell's concordance, times 100, on each table's published test rows. gbsg is trained on "
+        "the Rotterdam cohort. Cox's model is that of lifelines, with every column."
+    )
+    return [method, table(("table", *names), [*rows, ["less Cox", "", *gains]])]
+
+
+def _spread(values: list[float]) -> str:
+    error = stdev(values) / len(values) ** 0.5 if len(values) > 1 else 0
+    return f"{mean(values):+.2f} ± {error:.2f}"
