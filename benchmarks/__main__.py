@@ -23,6 +23,7 @@ SUITES = {
     "using": "using",
     "reading": "reading",
     "c-speed": "c_speed",
+    "spark-reasons": "spark_reasons",
     "hardware": "hardware.suite",
     "scale": "scale",
     "validation": "validation.suite",

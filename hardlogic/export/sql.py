@@ -25,7 +25,7 @@ from .text import comment, title
 _MOST_COLUMNS = 1600
 _OTHER_NAMES = {"postgresql": "postgres", "tsql": "sqlserver", "mssql": "sqlserver"}
 # Later steps read the columns of these many times.
-_COMPUTED_ONCE = ("gates", "shares", "losses", "top")
+_COMPUTED_ONCE = ("gates", "shares", "losses", "ranks")
 
 
 def write(
@@ -82,19 +82,20 @@ def _clauses(sql: SQL, steps: Steps, source: str, n_kept: int) -> Iterator[str]:
     """Each step reads the one before. Left alone, an engine copies a step's expressions into every
     place that reads them, so each is told not to where that would cost much."""
     costly = any(c.whole_range or c.written == DURATION_STYLE for c in sql.circuit.tested.values())
+    dialect = sql.dialect
     for step, columns in steps.items():
-        if step == "values" and sql.dialect.lateral:
-            # OFFSET keeps the subquery whole, and a filter on a kept column still passes it by.
-            values = ",".join(f"\n    {value}" for value in columns[n_kept:])
-            source += f", LATERAL (SELECT{values}\n  OFFSET 0) AS once"
-            columns = [*columns[:n_kept], "once.*"]
-        if costly and step.startswith(("texts", "values")):
-            source += sql.dialect.fence
-        select = _select(columns or ["1 AS one"], source, "  ")
-        source = f"hardlogic_{step}"
         # The steps that follow the points read them many times too.
         once = step.startswith(_COMPUTED_ONCE) or (step == "points" and step != [*steps][-1])
-        yield f"{source} AS {sql.dialect.materialized * once}(\n{select}\n)"
+        passed = columns[: 1 if columns[:1] == ["*"] else n_kept]
+        joined = step == "values" or (once and not dialect.materialized)
+        if joined and dialect.lateral and (own := columns[len(passed) :]):
+            source += dialect.lateral.format(columns=",".join(f"\n    {each}" for each in own))
+            columns = passed if passed == ["*"] else [*passed, "once.*"]
+        if costly and step.startswith(("texts", "values")):
+            source += dialect.fence
+        select = _select(columns or ["1 AS one"], source, "  ")
+        source = f"hardlogic_{step}"
+        yield f"{source} AS {dialect.materialized * once}(\n{select}\n)"
 
 
 def _select(columns: list[str], source: str, indent: str) -> str:

@@ -110,7 +110,7 @@ class SQL(Language):
 
     def odd(self, gate: Parity) -> str:
         count = chain("+", [self.times(1, part, 1) for part in gate.inputs])
-        return f"({self.dialect.odd.format(count)})"
+        return f"({self.dialect.low_bits.format(x=count, mask=1)} = 1)"
 
     def entry(self, table: str, index: str) -> str:
         return f"({index} IN ({', '.join(map(str, true_entries(table)))}))"

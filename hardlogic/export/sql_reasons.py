@@ -1,7 +1,7 @@
 """`column_reasons` in SQL. Lost points are counted in whole `PARTS`, so ties fall the same way."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import permutations
 
 import numpy as np
@@ -38,16 +38,18 @@ def reasons(
         read_wording(model, {} if wording is None else wording),
         tested_inputs(sql.circuit),
     )
-    if 2 * PARTS * sql.largest * len(names) >= 2**63:
+    # A key's last bits tell its column.
+    span = 1 << len(names).bit_length()
+    if 2 * PARTS * sql.largest * span >= 2**63:
         raise InputError("this model's points are too large for reasons in SQL")
     shares, sides = Shares(sql), list(_sides(sql, to))
     losses = _branch_losses if model.shape == "list" else _losses
     by_side = [(test, losses(sql, model, shares, direction)) for test, direction in sides]
-    lost = []
+    keys = []
     for at, name in enumerate(names):
         *cases, (_, last) = ((test, own.get(name, "0")) for test, own in by_side)
-        lost.append(f"{case(cases, last)} AS lost{at}")
-    steps = shares.steps() | {"losses": ["*", *lost]} | _ranking(sql, len(names), top)
+        keys.append(f"{span} * CAST({case(cases, last)} AS BIGINT) + {span - 1 - at} AS key{at}")
+    steps = shares.steps() | {"losses": ["*", *keys], "ranks": ["*", *_ranks(sql, len(names), top)]}
 
     def worded(name: str, field: int) -> str:
         # A date's reason says "missing" if the last of its tested parts is.
@@ -57,21 +59,33 @@ def reasons(
         test = f"{sql.variable(last.name)} IS NULL"
         return plain if plain == gap else f"CASE WHEN {test} THEN {gap} ELSE {plain} END"
 
-    fields: dict[str, Callable[[int, str], str]] = {
-        "column": lambda _, name: sql.text(name),
-        "points": lambda at, _: f"{sql.double(f'lost{at}')} / {PARTS}",
-    }
-    if any(code for code, _ in words.values()):
-        fields["code"] = lambda _, name: worded(name, 0)
-    if any(text for _, text in words.values()):
-        fields["text"] = lambda _, name: worded(name, 1)
+    texts = {"column": list(map(sql.text, names))}
+    for at, field in enumerate(("code", "text")):
+        if any(pair[at] for pair in words.values()):
+            texts[field] = [worded(name, at) for name in names]
     outputs = {}
     for rank in range(1, top + 1):
-        for field, value in fields.items():
-            found = [(f"top{rank} = key{at}", value(at, name)) for at, name in enumerate(names)]
-            found = [pair for pair in found if pair[1] != "NULL" and rank <= len(names)]
-            outputs[f"reason_{rank}_{field}"] = case(found, "NULL", 4)
+        key, place = f"top{rank}", sql.dialect.low_bits.format(x=f"top{rank}", mask=span - 1)
+        found = {field: _lookup(place, span, own) for field, own in texts.items()}
+        points = f"{sql.double(f'{key} - {place}')} / {span * PARTS}"
+        for field, value in ({"column": "", "points": points} | found).items():
+            given = [(f"{key} >= {span}", value)] * (rank <= len(names) and value != "NULL")
+            outputs[f"reason_{rank}_{field}"] = case(given, "NULL", 4)
     return steps, outputs
+
+
+def _ranks(sql: SQL, count: int, top: int) -> Iterator[str]:
+    """The largest keys. No rank reads another, since an engine may write each out in full."""
+    keys = [f"key{at}" for at in range(count)]
+    given = {"keys": ", ".join(keys), "rows": ", ".join(f"({key})" for key in keys)}
+    for skip in range(min(top, count)):
+        yield f"{sql.dialect.ranked.format(skip=skip, **given)} AS top{skip + 1}"
+
+
+def _lookup(place: str, span: int, texts: list[str]) -> str:
+    """The text of a key's column. Places count down, so that a tie goes to the first column."""
+    known = [f"WHEN {span - 1 - at} THEN {text}" for at, text in enumerate(texts) if text != "NULL"]
+    return "\n      ".join([f"CASE {place}", *known, "END"]) if known else "NULL"
 
 
 def _sides(sql: SQL, to: Label | None) -> Iterator[tuple[str, np.ndarray]]:
@@ -139,15 +153,3 @@ def _branch_losses(
 
 def _whole(sql: SQL, amount: int) -> str:
     return f"CAST({amount} AS BIGINT)" if 2 * PARTS * sql.largest >= 2**31 else str(amount)
-
-
-def _ranking(sql: SQL, count: int, top: int) -> Steps:
-    """A column that lost points has a key above 0. Keys differ, and a tie goes to the first."""
-    keys = [f"key{at}" for at in range(count)]
-    values = (f"{count} * CAST(lost{at} AS BIGINT) - {at} AS key{at}" for at in range(count))
-    steps = {"keys": ["*", *values]}
-    for rank in range(1, min(top, count) + 1):
-        rest = [sql.IF.format(test=f"{key} < top{rank - 1}", then=key) for key in keys]
-        greatest = sql.greatest([*(rest if rank > 1 else keys), "0"])
-        steps[f"top{rank}"] = ["*", f"NULLIF({greatest}, 0) AS top{rank}"]
-    return steps

@@ -16,6 +16,7 @@ BIGQUERY = Dialect(
     caveats=(NEVER_RUN, "BigQuery widens a float32. Name such columns in the option float32."),
     not_in_names='!"$()*,./;?@[\\]^`{}~',
     integer_bits=64,
+    ranked="(SELECT k FROM UNNEST([{keys}]) AS k ORDER BY k DESC LIMIT 1 OFFSET {skip})",
     double="FLOAT64",
     find="STRPOS({whole}, {part})",
     as_text="COLLATE(CAST({cell} AS STRING), '')",

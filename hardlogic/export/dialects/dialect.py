@@ -44,8 +44,12 @@ class Dialect:
         has_booleans: Whether a test is a value, which a column can hold.
         materialized: What makes it compute a step once.
         non_ascii: A `literal` outside ASCII, whose UTF-8 is `hex`, or '' if the database lacks it.
-        lateral: Whether it needs a lateral subquery to read a cell once, and not in every rule.
+        lateral: A join that adds `columns` as the table `once`, and computes each only once. A
+            filter on the other columns still passes it by.
         fence: Or what it needs after a step for that, though no filter then passes the step.
+        ranked: The largest of some integers but for `skip` of them. They are given as `keys`, and
+            as the `rows` of a VALUES.
+        low_bits: The bits of an integer `x` that are in `mask`.
         padding: The characters that `trim` removes, if it needs them.
         as_text: Any cell as a text that `trim` takes.
         exact: A text whose comparisons are those of its bytes.
@@ -79,14 +83,15 @@ class Dialect:
     has_booleans: bool = True
     materialized: str = ""
     non_ascii: str = "{literal}"
-    lateral: bool = False
+    lateral: str = ""
     fence: str = ""
+    ranked: str
     double: str = "DOUBLE"
     least: str = "LEAST"
     greatest: str = "GREATEST"
     floor: str = "CAST(FLOOR({}) AS BIGINT)"
     # Not %, which some drivers take for a parameter.
-    odd: str = "({} & 1) = 1"
+    low_bits: str = "({x} & {mask})"
     join: str = "||"
     substring: str = "SUBSTR"
     length: str = "LENGTH"

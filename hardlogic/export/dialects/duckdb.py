@@ -17,6 +17,7 @@ DUCKDB = Dialect(
     integer_bits=128,
     decimal="{scientific}",
     materialized="MATERIALIZED ",
+    ranked="LIST_REVERSE_SORT([{keys}])[{skip} + 1]",
     # Its TRIM of a set of characters is fifteen times slower.
     trim=f"REGEXP_REPLACE({{}}, '^{_RE2_PADDING}|{_RE2_PADDING}$', '', 'g')",
     fail="ERROR({message})",

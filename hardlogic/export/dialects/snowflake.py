@@ -36,7 +36,8 @@ SNOWFLAKE = Dialect(
     integer_bits=127,
     # A bare literal would be a fixed-point number.
     decimal="CAST('{digits}' AS DOUBLE)",
-    odd="MOD({}, 2) = 1",
+    ranked="CAST(GET(ARRAY_SORT(ARRAY_CONSTRUCT({keys}), FALSE), {skip}) AS BIGINT)",
+    low_bits="BITAND({x}, {mask})",
     find="CHARINDEX({part}, {whole})",
     as_text="COLLATE(TO_VARCHAR({cell}), '')",
     exact="{}",

@@ -21,6 +21,8 @@ SPARK = Dialect(
     decimal="{scientific}",
     # It puts settings in the place of ${...} before it parses.
     escapes=(("${", r"$\u007b"),),
+    lateral=" LATERAL VIEW OUTER INLINE(ARRAY(STRUCT({columns}\n  ))) once",
+    ranked="SORT_ARRAY(ARRAY({keys}), FALSE)[{skip}]",
     # Bytes have no collation.
     as_text="CAST(CAST(CAST({cell} AS STRING) AS BINARY) AS STRING)",
     exact="{}",

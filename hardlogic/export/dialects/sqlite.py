@@ -13,6 +13,7 @@ SQLITE = Dialect(
     exact_decimals=False,
     materialized="MATERIALIZED ",
     fence=" LIMIT -1 OFFSET 0",
+    ranked="(SELECT * FROM (VALUES {rows}) ORDER BY 1 DESC LIMIT 1 OFFSET {skip})",
     double="REAL",
     least="MIN",
     greatest="MAX",

@@ -24,6 +24,9 @@ SQLSERVER = Dialect(
     # It drops a line break after a backslash, and its clients end a batch at a line with GO.
     escapes=(("\n", "' + NCHAR(10) + N'"), ("\r", "' + NCHAR(13) + N'")),
     has_booleans=False,
+    lateral=" CROSS APPLY (SELECT TOP 1{columns}\n  ) AS once",
+    ranked="(SELECT k FROM (VALUES {rows}) AS keys (k)"
+    " ORDER BY k DESC OFFSET {skip} ROWS FETCH NEXT 1 ROWS ONLY)",
     double="FLOAT",
     join="+",
     substring="SUBSTRING",
