@@ -85,6 +85,14 @@ def _expression(table: str) -> str:
     return f"({last} ? {_expression(high)} : {_expression(low)})"
 
 
+def _block(logic: list[str], n: str) -> Iterator[str]:
+    """In one block a simulator runs each LUT once. Wires would pass on every glitch."""
+    yield "// These run the block once at the start, even if no input ever changes."
+    yield f"reg {n}_start, {n}_started;"
+    yield from ["always @* begin", f"    {n}_started = {n}_start;", *logic, "end"]
+    yield f"initial {n}_start = 1'b1;"
+
+
 class _Body:
     """Node 7 is `n7` in its own stage, and the register `n7_2` in stage 2."""
 
@@ -107,8 +115,7 @@ class _Body:
         }
         yield from (f"reg {name};" for name in (*(f"n{node}" for node in gates), *registers))
         yield from (line for port in design.inputs for line in self._bits(port))
-        # In one block a simulator runs each LUT once. Wires would pass on every glitch.
-        yield from ["always @* begin", *logic, "end"] if logic else []
+        yield from _block(logic, "n") if logic else []
         if not design.stages:
             yield from (f"assign {name} = {value};" for name, value in results.items())
             return

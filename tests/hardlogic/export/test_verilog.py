@@ -117,6 +117,19 @@ def test_the_ports_for_values_are_as_the_manual_says(tmp_path):
     assert list(map(int, run(tmp_path, "vvp", "-n", "bench").split())) == list(cases.values())
 
 
+@pytest.mark.parametrize("standard", ["2005", "2012"])
+@pytest.mark.parametrize("stages", [0, 1, 2])
+def test_an_input_that_never_changes_gets_its_answer(standard, stages, tmp_path):
+    voting(np.array([[2], [3], [-1]])).export("verilog", tmp_path / "m.v", pipeline=stages)
+    (tmp_path / "b.v").write_text(
+        f"""module bench; reg [2:0] c = 3'b011; reg clock = 0; wire p; wire [3:0] points;
+        hardlogic_model model({"clock, " if stages else ""}c, p, points);
+        initial begin repeat (4) #1 clock = !clock; #1 $display(p,, points); end endmodule"""
+    )
+    run(tmp_path, "iverilog", f"-g{standard}", "-o", "bench", "b.v", "m.v")
+    assert run(tmp_path, "vvp", "-n", "bench").split() == ["1", "5"]
+
+
 def test_the_commands_bench_passes_its_own_module_and_fails_another(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "t.csv").write_text("age\n1\n2.25\n7\n")
