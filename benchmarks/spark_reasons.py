@@ -13,12 +13,14 @@ from typing import Any
 import pandas as pd
 
 from hardlogic import RuleClassifier
+from hardlogic.model.shapes import Shape
 
 from .runner import Case, Record, table, verdict
 from .versions import ROOT
 
 NEEDS_DATA = False
 _PASSES = 5
+_SHAPES: tuple[Shape, ...] = ("rules", "scorecard")
 _SETTINGS: dict[str, Any] = {
     "spark.master": "local[1]",
     "spark.ui.enabled": "false",
@@ -29,8 +31,8 @@ _SETTINGS: dict[str, Any] = {
 
 
 def cases(data: Path) -> Iterator[Case]:
-    for shape in ("rules", "scorecard"):
-        for copies in (1, 1000):
+    for shape in _SHAPES:
+        for copies in (1, 100):
             yield f"{shape}/{copies}", partial(_measure, shape, copies)
 
 
@@ -42,7 +44,7 @@ def _spark() -> Any:
     return SparkSession.builder.config(map=_SETTINGS).getOrCreate()
 
 
-def _measure(shape: str, copies: int) -> Record:
+def _measure(shape: Shape, copies: int) -> Record:
     spark, heart = _spark(), pd.read_csv(ROOT / "examples" / "heart.csv")
     model = RuleClassifier(shape=shape).fit(heart, "class").model_
     fourth = Counter(row[3].column for row in model.column_reasons(heart, top=4) if len(row) == 4)

@@ -384,8 +384,8 @@ class Model(PlainModel):
                   `keep` lists columns to pass on. `probabilities=True` adds each class's.
                 - SQL, and a scorecard's PMML: `reasons` (0), `reasons_to` and `wording` are the
                   `top`, `to` and `wording` of `column_reasons`.
-                - Python, SQL, C, ONNX and PMML: `float32` lists the columns whose numbers were
-                  widened from float32.
+                - Python, SQL, C, ONNX and PMML: `float32` lists columns that will hold float32,
+                  beside those that did in training.
                 - C and Verilog: `name` ("hardlogic") is the prefix of their names. `inputs` is
                   "floats" (the default) or "integers" for C, and "conditions" (the default) or
                   "values" for Verilog. With the latter of each, `ranges` maps a number column's

@@ -147,7 +147,7 @@ def parser() -> argparse.ArgumentParser:
     option("--reasons", type=int, metavar="N", help=reasons)
     option("--reasons-to", metavar="CLASS", help="give reasons against this class")
     option("--wording", metavar="FILE", help="a table of column, code and wording for the reasons")
-    option("--float32", action="append", metavar="COLUMN", help="a column widened from float32")
+    option("--float32", action="append", metavar="COLUMN", help="a column that will hold float32")
     option("--name", metavar="NAME", help="for C and Verilog: the prefix (default: hardlogic)")
     kinds = "conditions (the default) or values for Verilog; floats (the default) or integers for C"
     option("--inputs", metavar="KIND", help=kinds)

@@ -11,6 +11,7 @@ from sklearn.utils.validation import column_or_1d
 from .._errors import InputError, excerpt, listing, note
 from ..learn.data.examples import READERS, Examples, default_weights, read_examples
 from ..table.cells import Table, Words
+from ..table.cells.arrays import widened
 from ..table.cells.series import as_cells, is_from
 from ..table.frames import as_table, has_names
 from ..table.labels import Label, target_numbers
@@ -109,6 +110,7 @@ def _labels(table: Table, y: Any, regress: bool) -> tuple[str, np.ndarray]:
         labels = np.array(y, object)
     # Some objects only convert to an array, and have no length.
     cells = as_cells(y if hasattr(y, "__len__") and np.ndim(y) == 1 else labels)
+    cells = widened(cells) if isinstance(cells, np.ndarray) else cells
     gaps = np.isnan(cells) if isinstance(cells, np.ndarray) else _is_empty(cells)
     if gaps.any():
         raise InputError(

@@ -1,16 +1,19 @@
 """One file of C99, which is also C++, with no allocation and no library but the standard one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from string import Template
 
 from .._errors import InputError, excerpt
 from .._literals import literal
+from ..model.circuit import Circuit
 from ..model.plain import PlainModel
+from ..model.profile import tests_of
 from ..table.columns import Column
+from ..table.conditions import COMPARISONS, Compare, Condition, OneOf
 from . import c_integers, c_packed
 from .c_cells import CONSTANTS, FUNCTIONS, NEEDS, string
 from .expressions import Language
-from .float32 import for_float32, is_plain_number, named
+from .float32 import bounds, for_float32, is_plain_number, named, nearest
 from .inputs import input_of, inputs, unit_text
 from .integers import Ranges
 from .spellings import is_worded
@@ -38,8 +41,7 @@ extern "C" {
 #endif
 $width
 /* A missing value is NAN for a number, NULL for a text (UTF-8), and -1 for a Boolean (0 or 1).
- * Spell a code as the model does: "1", not "1.0". Padding does no harm.
- * A float is not its decimal once widened: name such columns in the export's option float32. */
+ * Padding does no harm. */
 typedef struct {
 $fields
 } ${name}_row;
@@ -56,7 +58,7 @@ $packed_declarations
 #define ${NAME}_EXACT(decimal, hexadecimal) (hexadecimal)
 #endif
 
-$labels$words$functions$parts
+$labels$tables$functions$parts
 $result_type ${name}_predict(const ${name}_row *row, $points_type *points) {
     static const int64_t offsets[] = {$offsets};
     int64_t score[] = {$base};
@@ -92,6 +94,7 @@ class _C(Language):
         self._name = name
         self.fields = variable_names(column.name for column in inputs(model.circuit))
         self.lists: dict[tuple[str, ...], str] = {}
+        self.pair_tables: dict[str, str] = {}
         self.called: set[str] = set()
 
     def integer(self, value: int) -> str:
@@ -112,8 +115,25 @@ class _C(Language):
             texts = self.texts[name].values()
             words = [t[turn % len(t)] for turn in range(max(map(len, texts))) for t in texts]
             return self.call("level", field, self._list(words), str(len(texts)))
+        if pairs := self.decimals.get(name):
+            table = self.pair_tables.setdefault(
+                name, f"{self._name}_decimals{self.variables[name][1:]}"
+            )
+            return self.call("decimal", field, table, str(len(pairs)))
         field = self.call("whole", field) if column.whole_range else field
         return self.call(column.part, field) if column.levels else field
+
+    def condition(self, node: Condition) -> str:
+        test = super().condition(node)
+        if not (isinstance(node, Compare) and self.circuit.tested[node.column].narrow):
+            return test
+        ((cast, short),) = nearest([node.value], "float32").items()
+        if short == node.value:
+            return test
+        # Where a double has 32 bits, the bound becomes a float that may lie on its other side.
+        operator = node.op[0] + "=" * COMPARISONS[node.op](short, node.value)
+        rounded = super().condition(Compare(node.column, operator, cast))
+        return f"(sizeof(double) > 4 ? {test} : {rounded})"
 
     def reference(self, number: int) -> str:
         return f"g[{self.named[number].removeprefix('g')}]"
@@ -146,11 +166,10 @@ def write(
         return c_integers.write(model, name, ranges)
     if ranges is not None:
         raise InputError('ranges need the inputs "integers"')
-    return _with_floats(model, name, float32)
+    return _with_floats(for_float32(model, float32), name)
 
 
-def _with_floats(model: PlainModel, name: str, float32: Sequence[str]) -> str:
-    model = for_float32(model, float32 := list(named(float32)))
+def _with_floats(model: PlainModel, name: str) -> str:
     c, circuit, unit = _C(model, name), model.circuit, model.circuit.unit
     statements = [f"{c.reference(number)} = {text};" for number, text in c.definitions()]
     for rule, points in zip(circuit.outputs, model.rule_points, strict=True):
@@ -171,8 +190,7 @@ def _with_floats(model: PlainModel, name: str, float32: Sequence[str]) -> str:
         f"/* {comment(literal(column.name))}{unit_text(column)} */"
         for column in inputs(circuit)
     ]
-    numbers = {column.name for column in circuit.tested.values() if is_plain_number(column)}
-    wide = circuit.graded or model.is_regression or not numbers.issubset(float32)
+    wide = circuit.graded or model.is_regression or not _floats_suffice(circuit)
     packed = ("", "") if model.is_regression or circuit.graded else c_packed.write(model, name, c)
     array = f"const char *const {name}_classes[{name.upper()}_CLASSES]"
     labels = ", ".join(string(str(label)) for label in model.classes)
@@ -191,10 +209,7 @@ def _with_floats(model: PlainModel, name: str, float32: Sequence[str]) -> str:
         result="class" if labels else "prediction",
         result_type="int" if labels else "double",
         width=_WIDTH.substitute(name=name) * wide,
-        words="".join(
-            f"static const char *const {list_name}[] = {{{', '.join(map(string, words))}, NULL}};\n"
-            for words, list_name in c.lists.items()
-        ),
+        tables="".join(_tables(c)),
         functions=Template(
             "".join(source for function, source in FUNCTIONS.items() if function in c.called)
         ).substitute(CONSTANTS, name=name),
@@ -207,6 +222,24 @@ def _with_floats(model: PlainModel, name: str, float32: Sequence[str]) -> str:
         packed_declarations=packed[0],
         packed=packed[1],
     )
+
+
+def _floats_suffice(circuit: Circuit) -> bool:
+    """Whether each number is a float32, and so is each value that it is to equal."""
+    for name, tests in tests_of(circuit).items():
+        if is_plain_number(column := circuit.tested[name]):
+            values = bounds(column, [test for test in tests if isinstance(test, OneOf)])
+            if column.narrow != "float32" or {*values} - {*nearest(values, "float32").values()}:
+                return False
+    return True
+
+
+def _tables(c: _C) -> Iterator[str]:
+    for words, name in c.lists.items():
+        yield f"static const char *const {name}[] = {{{', '.join(map(string, words))}, NULL}};\n"
+    for column, name in c.pair_tables.items():
+        lines = [f"{c.number(a)}, {c.number(b)}," for a, b in c.decimals[column].items()]
+        yield f"static const double {name}[] = {{\n{_indented(lines)}\n}};\n"
 
 
 def _decision(c: _C) -> str:

@@ -59,6 +59,14 @@ static inline double ${name}_level(const char *text, const char *const *words, l
     return found < 0 ? NAN : (double)(found % levels);
 }
 """,
+    "decimal": """
+/* A float counts as its shortest decimal. The pairs list those for which that matters. */
+static inline double ${name}_decimal(double x, const double *pairs, size_t count) {
+    for (size_t i = 0; sizeof x > 4 && i < count; i++)
+        if (x == pairs[2 * i]) return pairs[2 * i + 1];
+    return x;
+}
+""",
     "whole": """
 /* Like floor, which may need a library of its own. */
 static inline double ${name}_whole(double x) {

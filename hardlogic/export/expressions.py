@@ -8,6 +8,7 @@ from ..model.gates import AtLeast, Lookup, Parity, inputs_of
 from ..model.plain import PlainModel
 from ..table.columns import Column
 from ..table.conditions import GRID, Compare, Condition, Missing, OneOf, Ramp
+from .float32 import decimals
 from .spellings import is_worded, texts_by_word
 from .text import comment, variable_names
 
@@ -38,6 +39,7 @@ class Language:
         self.circuit: Circuit = model.circuit
         self.variables = variable_names(self.circuit.tested)
         self.texts = {n: texts_by_word(c) for n, c in self.circuit.tested.items() if is_worded(c)}
+        self.decimals = decimals(self.circuit)
         self.named = self.circuit.named
         self.graded: set[int] = set()
         for number, node in enumerate(self.circuit.nodes, 1):

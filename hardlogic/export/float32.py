@@ -1,7 +1,8 @@
-"""Columns whose numbers were float32, and may reach an export widened to float64.
+"""Columns of float32 or float16, whose numbers may reach an export cast to float64.
 
-The float32 1.1 counts as 1.1, but widens to 1.100000023841858, and then nothing shows what it was.
-Only the float32 nearest to a bound can fall on its other side, so moving the bound mends that.
+The float32 1.1 counts as 1.1, but a cast makes it 1.100000023841858. Only the float nearest to a
+bound, or to a ramp's step, can fall on its other side. So an export lists those few, and puts
+their decimals in their place as it reads them.
 """
 
 from collections.abc import Iterable
@@ -10,13 +11,12 @@ from dataclasses import replace
 import numpy as np
 
 from .._errors import InputError, excerpt, suggestion
-from ..model.circuit import Builder
-from ..model.gates import signed
+from ..model.circuit import Circuit
 from ..model.plain import PlainModel
+from ..model.profile import tests_of
+from ..table.cells.arrays import widened
 from ..table.columns import Column
-from ..table.conditions import COMPARISONS, Compare, OneOf
-
-_LARGEST = float(np.finfo(np.float32).max)
+from ..table.conditions import GRID, Compare, Condition, OneOf, Ramp, levels
 
 
 def is_plain_number(column: Column) -> bool:
@@ -27,44 +27,46 @@ def named(float32: str | Iterable[str]) -> set[str]:
     return {float32} if isinstance(float32, str) else set(float32)
 
 
-def nearest_float32(value: float) -> tuple[float, float]:
-    """The float32 nearest to a number: widened, and as the shortest decimal that it counts as."""
-    nearest = np.float32(min(max(value, -_LARGEST), _LARGEST))
-    return float(nearest), float(np.format_float_scientific(nearest))
-
-
 def for_float32(model: PlainModel, float32: str | Iterable[str]) -> PlainModel:
-    """A model whose tests treat a float32 in these columns alike, whether or not it was widened."""
-    columns = {column.name: column for column in model.circuit.columns}
-    names = named(float32)
-    if unknown := sorted(map(str, names - columns.keys())):
-        hint = suggestion(unknown[0], columns)
+    """The model as if training had found float32 in these columns too."""
+    names, known = named(float32), [column.name for column in model.circuit.columns]
+    if unknown := sorted(map(str, names.difference(known))):
+        hint = suggestion(unknown[0], known)
         raise InputError(f"float32: the model has no column {excerpt(unknown[0])}; {hint}")
-    if not (names := {name for name in names if is_plain_number(columns[name])}):
+    if not names:
         return model
-    columns |= {name: replace(columns[name], codes=_both(columns[name].codes)) for name in names}
-    builder, renamed = Builder(columns.values()), [0]
-    for node in model.circuit.nodes:
-        if isinstance(node, Compare) and node.column in names:
-            literal = builder.condition(_moved(node))
-        elif isinstance(node, OneOf) and node.column in names:
-            values = _both(node.values)
-            literal = builder.condition(replace(node, values=values)) if values else -builder.true
-        else:
-            literal = builder.add(node, renamed)
-        renamed.append(literal)
-    outputs = [signed(output, renamed) for output in model.circuit.outputs]
-    return replace(model, circuit=builder.finish(outputs), increasing=(), decreasing=())
+    columns = tuple(
+        replace(c, narrow="float32") if c.name in names and c.may_be_narrow else c
+        for c in model.circuit.columns
+    )
+    return replace(model, circuit=replace(model.circuit, columns=columns))
 
 
-def _both(values: Iterable[float]) -> tuple[float, ...]:
-    """Both forms of each value that some float32 counts as."""
-    pairs = {value: nearest_float32(value) for value in values}
-    return tuple(form for value, pair in pairs.items() if pair[1] == value for form in pair)
+def nearest(values: Iterable[float], narrow: str) -> dict[float, float]:
+    """The float nearest to each number, cast to float64, with the decimal that it counts as."""
+    largest = float(np.finfo(narrow).max)
+    floats = np.unique(np.clip(np.fromiter(values, float), -largest, largest).astype(narrow))
+    return dict(zip(floats.astype(float).tolist(), widened(floats).tolist(), strict=True))
 
 
-def _moved(test: Compare) -> Compare:
-    forms = nearest_float32(test.value)
-    passes = COMPARISONS[test.op](forms[1], test.value)
-    bound = min(forms) if passes == (test.op[0] == ">") else max(forms)
-    return Compare(test.column, test.op[0] + "=" * passes, bound)
+def bounds(column: Column, tests: Iterable[Condition]) -> list[float]:
+    """The numbers at which some test's value changes."""
+    found = list(column.codes)
+    for test in tests:
+        if isinstance(test, Compare | OneOf):
+            found += [test.value] if isinstance(test, Compare) else test.values
+        elif isinstance(test, Ramp):
+            found += (test.low + (test.high - test.low) * (np.arange(GRID) + 0.5) / GRID).tolist()
+    return found
+
+
+def decimals(circuit: Circuit) -> dict[str, dict[float, float]]:
+    """For the columns that have any, the cast floats that some test tells from their decimals."""
+    found = {}
+    for name, tests in tests_of(circuit).items():
+        if (column := circuit.tested[name]).narrow and is_plain_number(column):
+            pairs = nearest(bounds(column, tests), column.narrow)
+            cast, short = np.array([*pairs]), np.array([*pairs.values()])
+            apart = [levels(test, column, cast) != levels(test, column, short) for test in tests]
+            found[name] = {value: pairs[value] for value in cast[np.any(apart, axis=0)].tolist()}
+    return {name: pairs for name, pairs in found.items() if pairs}

@@ -20,10 +20,7 @@ from .onnx_cells import Cells, Graph
 from .spellings import is_worded
 
 _OUTPUTS = ("prediction", "points")
-_ABOUT = (
-    'A missing value is NaN or "". Spell a code as the model does: "1", not "1.0". '
-    "A float32 is not its decimal once widened: name such columns in the export's option float32."
-)
+_ABOUT = 'A missing value is NaN, or "" in a text.'
 
 
 def write(model: PlainModel, *, float32: Sequence[str] = ()) -> bytes:

@@ -12,10 +12,13 @@ from ..model.circuit import Circuit
 from ..table.cells.dates import FIRST_DAY, LAST_DAY
 from ..table.columns import Column
 from ..table.conditions import GRID, Compare, Condition, Missing, OneOf, Ramp
+from .float32 import decimals
 from .inputs import input_of
 from .spellings import PADDING, is_worded, texts_by_word
 
 _OPERATORS = {">": "Greater", ">=": "GreaterOrEqual", "<": "Less", "<=": "LessOrEqual"}
+# ONNX has no missing text, and onnxruntime takes `str` of any object, such as None.
+ABSENT = ("None", "NaT")
 # RE2 limits the size of a pattern.
 _WORDS_PER_PATTERN = 500
 
@@ -54,6 +57,7 @@ class Cells:
     def __init__(self, graph: Graph, circuit: Circuit, names: dict[str, str]) -> None:
         self._graph, self._columns = graph, circuit.tested
         self._texts = {n: texts_by_word(c) for n, c in circuit.tested.items() if is_worded(c)}
+        self._decimals = decimals(circuit)
         self._values = {n: self._value(c, names[input_of(c)]) for n, c in circuit.tested.items()}
 
     def condition(self, node: Condition) -> str:
@@ -66,7 +70,7 @@ class Cells:
             texts = self._texts[node.column]
             return self._matches(x, [text for word in node.values for text in texts[word]])
         if column.kind == "category":
-            return self._matches(x, column.gap_words)
+            return self._matches(x, [*column.gap_words, *self._absent(column)])
         if isinstance(node, Missing):
             return graph("Not", graph("Equal", x, x))
         if isinstance(node, OneOf):
@@ -84,6 +88,10 @@ class Cells:
         level = graph.cast(graph("Add", graph("Mul", share, float(GRID)), 0.5), "INT64")
         return graph("Div", graph.cast(level, "DOUBLE"), float(GRID))
 
+    def _absent(self, column: Column) -> list[str]:
+        known = {text for texts in self._texts[column.name].values() for text in texts}
+        return [text for text in ABSENT if text not in known]
+
     def _value(self, column: Column, x: str) -> str:
         graph = self._graph
         if column.levels and not column.part:
@@ -91,6 +99,11 @@ class Cells:
             for place, texts in enumerate(self._texts[column.name].values()):
                 level = graph("Where", self._matches(x, texts), float(place), level)
             return level
+        if pairs := self._decimals.get(column.name):
+            # The difference of two numbers so close is exact, and so is the sum.
+            found = graph.cast(graph("Equal", graph("Unsqueeze", x, [1]), [*pairs]), "DOUBLE")
+            steps = graph("Mul", found, [short - cast for cast, short in pairs.items()])
+            return graph("Add", x, graph("ReduceSum", steps, [1], keepdims=0))
         x = graph("Floor", x) if column.whole_range else x
         if not column.levels:
             return x

@@ -11,7 +11,7 @@ from ..model.plain import PlainModel
 from ..table.labels import Label
 from .float32 import for_float32
 from .pmml_circuit import scores
-from .pmml_fields import Fields, Term, apply, constant, element, expression
+from .pmml_fields import NUMBER, WORD, Fields, Term, apply, constant, element, expression
 from .pmml_reasons import ReasonCodes
 from .pmml_scorecard import characteristics
 from .reason_options import check_reasons
@@ -19,8 +19,6 @@ from .text import title
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _TYPES = {str: "string", bool: "boolean", int: "integer", float: "double"}
-_NUMBER = {"optype": "continuous", "dataType": "double"}
-_WORD = {"optype": "categorical", "dataType": "string"}
 
 
 def write(
@@ -76,24 +74,23 @@ def _scorecard(
     model: PlainModel, fields: Fields, reasons: int, codes: ReasonCodes | None
 ) -> tuple[Element, Element]:
     points = fields.fresh("points")
-    total = element("OutputField", name=points, feature="predictedValue", **_NUMBER)
+    total = element("OutputField", name=points, feature="predictedValue", **NUMBER)
     outputs = element("Output", total)
     if model.is_regression:
-        outputs.append(_output(fields, "prediction", _prediction(model, points), **_NUMBER))
+        outputs.append(_output(fields, "prediction", _prediction(model, points), **NUMBER))
     else:
         kind = _class_type(model)
         first, second = (constant(_class_text(label), kind) for label in model.classes)
         choice = apply("if", _is_second_class(model, points), second, first)
         outputs.append(_output(fields, "prediction", choice, optype="categorical", dataType=kind))
         outputs.extend(list(_probabilities(model, fields, [points])))
-    for rank in range(1, reasons + 1):
-        name, typed = fields.fresh(f"reason_{rank}_code"), _WORD | {"feature": "reasonCode"}
-        outputs.append(element("OutputField", name=name, rank=rank, **typed))
+    for rank, code in enumerate(codes.ranked(fields, reasons) if codes else (), 1):
+        outputs.append(_output(fields, f"reason_{rank}_code", code, **WORD))
     bins = characteristics(model, fields, codes)
     options = {"initialScore": model.base[0], "useReasonCodes": str(bool(codes)).lower()}
     options |= {"reasonCodeAlgorithm": codes.algorithm} if codes else {}
     body = element("Scorecard", outputs, bins, functionName="regression", **options)
-    return element("DataField", name=fields.fresh("score"), **_NUMBER), body
+    return element("DataField", name=fields.fresh("score"), **NUMBER), body
 
 
 def _prediction(model: PlainModel, points: Element | str) -> Element:
@@ -106,9 +103,7 @@ def _prediction(model: PlainModel, points: Element | str) -> Element:
 def _general(model: PlainModel, fields: Fields) -> tuple[Element, Element]:
     """The model's own element only hands on the decision, which the derived fields make."""
     typed = (
-        _NUMBER
-        if model.is_regression
-        else {"optype": "categorical", "dataType": _class_type(model)}
+        NUMBER if model.is_regression else {"optype": "categorical", "dataType": _class_type(model)}
     )
     prediction = fields.fresh("prediction")
     outputs = element(
@@ -116,7 +111,7 @@ def _general(model: PlainModel, fields: Fields) -> tuple[Element, Element]:
     )
     totals = scores(model, fields)
     names = ["points"] if len(totals) == 1 else [f"points_{label}" for label in model.classes]
-    outputs.extend([_output(fields, *pair, **_NUMBER) for pair in zip(names, totals, strict=True)])
+    outputs.extend([_output(fields, *pair, **NUMBER) for pair in zip(names, totals, strict=True)])
     labels = list(map(_class_text, model.classes))
     values = (element("Value", value=label) for label in labels)
     if not labels:
@@ -159,7 +154,7 @@ def _probabilities(model: PlainModel, fields: Fields, totals: list[str]) -> Iter
         # Some evaluators refuse an infinite result.
         logs = (apply("min", apply("/", apply("-", x, mine), model.scale), 700) for x in points)
         odds = apply("sum", *(apply("exp", log) for log in logs))
-        yield _output(fields, f"p_{label}", apply("/", 1, odds), **_NUMBER)
+        yield _output(fields, f"p_{label}", apply("/", 1, odds), **NUMBER)
 
 
 def _output(fields: Fields, name: str, term: Term, **typed: str) -> Element:

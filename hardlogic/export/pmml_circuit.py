@@ -3,20 +3,21 @@ They are multiples of 1 / GRID, so doubles add them exactly."""
 
 from xml.etree.ElementTree import Element
 
+from ..model.circuit import Circuit
 from ..model.gates import Gate, Lookup, Parity
 from ..model.plain import PlainModel
 from ..model.truth_tables import true_entries
 from ..table.columns import Column
 from ..table.conditions import GRID, Compare, Condition, Missing, OneOf, Ramp
-from .pmml_fields import Fields, Term, among, apply, bit, constant
+from .pmml_fields import Fields, Term, among, apply, bit
 from .spellings import texts_by_word
 
 _COMPARISONS = {">": "greaterThan", ">=": "greaterOrEqual", "<": "lessThan", "<=": "lessOrEqual"}
 
 
-def scores(model: PlainModel, fields: Fields) -> list[str]:
-    """The fields of the points."""
-    circuit, names = model.circuit, list[str]()
+def truths(circuit: Circuit, fields: Fields) -> list[Term]:
+    """Each rule's value."""
+    names = list[str]()
 
     def truth(literal: int) -> Term:
         return names[literal - 1] if literal > 0 else apply("-", 1, names[-literal - 1])
@@ -27,10 +28,15 @@ def scores(model: PlainModel, fields: Fields) -> list[str]:
         else:
             term = _gate(node, list(map(truth, node.inputs)))
         names.append(fields.derive(f"node {number}", term))
-    totals = []
+    return list(map(truth, circuit.outputs))
+
+
+def scores(model: PlainModel, fields: Fields) -> list[str]:
+    """The fields of the points."""
+    totals, values = [], truths(model.circuit, fields)
     for index, base in enumerate(model.base):
-        rules = zip(circuit.outputs, model.rule_points, strict=True)
-        terms = [apply("*", points[index], truth(rule)) for rule, points in rules if points[index]]
+        rules = zip(values, model.rule_points, strict=True)
+        terms = [apply("*", points[index], rule) for rule, points in rules if points[index]]
         totals.append(fields.derive(f"score {index}", apply("sum", base, *terms)))
     return totals
 
@@ -55,9 +61,7 @@ def _condition(node: Condition, column: Column, fields: Fields) -> Element:
         forms = texts_by_word(column)
         return among(x, [text for word in node.values for text in forms[word]])
     if isinstance(node, OneOf):
-        is_boolean = column.kind == "boolean"
-        values = [constant(str(v).lower(), "boolean") if is_boolean else v for v in node.values]
-        known = apply("sum", *(bit("equal", x, value) for value in values))
+        known = apply("sum", *(bit("equal", x, float(value)) for value in node.values))
     else:
         known = (
             bit(_COMPARISONS[node.op], x, node.value)

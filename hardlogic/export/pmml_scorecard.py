@@ -8,14 +8,14 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from .._literals import number
-from ..model.circuit import Builder, Circuit
+from ..model.circuit import Circuit
 from ..model.plain import PlainModel
 from ..model.shapes import bins_by_column
 from ..model.value_sets import probes
 from ..table.columns import Column
-from ..table.conditions import Condition, Missing
+from ..table.conditions import Condition
 from .pmml_fields import Fields, element
-from .pmml_reasons import Reason, ReasonCodes
+from .pmml_reasons import ReasonCodes
 from .spellings import is_worded, texts_by_word
 
 
@@ -34,23 +34,9 @@ def characteristics(model: PlainModel, fields: Fields, codes: ReasonCodes | None
             for output, amount in zip(bins.outputs, points, strict=True)
         ]
         rest = element("Attribute", element("True"), partialScore=0)
-        made.append(own := element("Characteristic", *attributes, rest, name=name))
-        if codes:
-            _add_reason(own, codes.of(rules), bins, points, fields)
+        reason = codes.attributes(rules) if codes else {}
+        made.append(element("Characteristic", *attributes, rest, name=name, **reason))
     return made
-
-
-def _add_reason(
-    characteristic: Element, reason: Reason, bins: Circuit, points: list[int], fields: Fields
-) -> None:
-    characteristic.attrib |= {"reasonCode": reason.code, "baselineScore": number(reason.baseline)}
-    if reason.missing_code != reason.code:
-        (column,) = bins.tested.values()
-        builder = Builder(bins.columns)
-        test = _predicate(builder.finish([builder.condition(Missing(column.name))]), fields)
-        amount = points @ bins.truth({column.name: probes(column, [])[:1]}, 1)[:, 0]
-        gap = element("Attribute", test, partialScore=amount, reasonCode=reason.missing_code)
-        characteristic.insert(0, gap)
 
 
 def _predicate(rule: Circuit, fields: Fields) -> Element:
@@ -58,9 +44,10 @@ def _predicate(rule: Circuit, fields: Fields) -> Element:
     values = probes(column, [node for node in rule.nodes if isinstance(node, Condition)])
     holds = rule.truth({column.name: values}, len(values))[0]
     if is_worded(column):
-        field, tests = column.name, list(_words(column, holds))
+        field = fields.word(column)
+        tests = list(_words(field, column, holds))
     elif column.kind == "boolean":
-        field, words = column.name, np.array(["false", "true"])[holds[1:]]
+        field, words = fields.value(column), np.array(["0", "1"])[holds[1:]]
         tests = [_test(field, "equal", word) for word in words]
     else:
         field = fields.value(column)
@@ -68,7 +55,7 @@ def _predicate(rule: Circuit, fields: Fields) -> Element:
     return _joined("or", [*tests, *[_test(field, "isMissing")] * bool(holds[0])])
 
 
-def _words(column: Column, holds: np.ndarray) -> Iterator[Element]:
+def _words(field: str, column: Column, holds: np.ndarray) -> Iterator[Element]:
     """The probes start with a missing value, as which an unknown level counts too."""
     forms = list(texts_by_word(column).values())
     others, known = holds[0 if column.levels else 1], holds[len(holds) - len(forms) :]
@@ -76,10 +63,10 @@ def _words(column: Column, holds: np.ndarray) -> Iterator[Element]:
         text for texts, own in zip(forms, known, strict=True) if own != others for text in texts
     ]
     if others:
-        tests = [_test(column.name, "notEqual", text) for text in listed]
-        yield _joined("and", [_test(column.name, "isNotMissing"), *tests])
+        tests = [_test(field, "notEqual", text) for text in listed]
+        yield _joined("and", [_test(field, "isNotMissing"), *tests])
     else:
-        yield from (_test(column.name, "equal", text) for text in listed)
+        yield from (_test(field, "equal", text) for text in listed)
 
 
 def _ranges(field: str, values: list[float], holds: list[bool]) -> Iterator[Element]:

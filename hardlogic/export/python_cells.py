@@ -50,6 +50,11 @@ def _number(value, missing=(), grouped=False):
         raise ValueError(f"{text!r} is not a plain number")
     return float(text)
 """,
+    "_decimal": '''\
+def _decimal(number, decimals):
+    """A float32 counts as its shortest decimal, even after a cast to float64."""
+    return decimals.get(number, number)
+''',
     "_boolean": """\
 def _boolean(value, missing=()):
     text = _text(value, missing)
@@ -154,7 +159,13 @@ class Readers:
         options = {"missing": column.missing, "part": column.part, "grouped": grouped}
         given = [f"{name}={value!r}" for name, value in options.items() if value]
         given += [f"zone={self._zone(column)}"] if column.zone else []
-        return f"{reader}({', '.join([cell, *given])})"
+        call = f"{reader}({', '.join([cell, *given])})"
+        if column.name not in self._python.decimals:
+            return call
+        name = f"_DECIMALS_{self._python.variable(column.name).upper()}"
+        self._tables.append(f"{name} = {self._python.decimals[column.name]!r}\n")
+        self._used.add("_decimal")
+        return f"_decimal({call}, {name})"
 
     def _zone(self, column: Column) -> str:
         name, offset = (

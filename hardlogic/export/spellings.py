@@ -1,7 +1,7 @@
 """The cells that stand for each category, found by running the column's own reader on them."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -13,6 +13,7 @@ from ..table.cells.series import as_cells
 from ..table.cells.values import spellings
 from ..table.columns import MISSING, Column
 from ..table.columns.quiet import quietly
+from .float32 import nearest
 
 # What `str.strip` removes.
 PADDING = "".join(filter(str.isspace, map(chr, range(0x3001))))
@@ -33,9 +34,11 @@ def is_dated(column: Column) -> bool:
 
 
 def texts_by_word(column: Column) -> dict[str, list[str]]:
-    """The texts that are read as each word: itself, and its other `spellings`."""
+    """The texts that are read as each word: itself, its other `spellings`, and what programs
+    write for its number."""
     texts = {word: [word] for word in words_of(column)}
     forms = dict.fromkeys(form for word in texts for form in spellings(word))
+    forms |= dict.fromkeys(_numerals(column))
     for text, word in _read(column, [form for form in forms if form not in texts], object).items():
         if word is not None:
             texts[word].append(text)
@@ -44,7 +47,7 @@ def texts_by_word(column: Column) -> dict[str, list[str]]:
 
 def words_by_float(column: Column) -> dict[float, str | None]:
     """The word that each typed float is read as, or None for missing. The others are unseen."""
-    return _read(column, [float(number) for number in _numbers(column)], np.float64)
+    return _read(column, _floats(column), np.float64)
 
 
 def words_by_integer(column: Column) -> dict[int, str | None]:
@@ -59,6 +62,17 @@ def words_by_integer(column: Column) -> dict[int, str | None]:
 def words_by_boolean(column: Column) -> dict[bool, str | None]:
     """Like `words_by_float`, for typed Booleans."""
     return _read(column, [False, True], np.bool_)
+
+
+def _floats(column: Column) -> list[float]:
+    floats = [float(number) for number in _numbers(column)]
+    return [*floats, *nearest(floats, column.narrow)] if column.narrow else floats
+
+
+def _numerals(column: Column) -> Iterator[str]:
+    yield from (str(int(number)) for number in _numbers(column) if number == int(number))
+    for number in _floats(column):
+        yield from [repr(number), *["-0.0"] * (number == 0)]
 
 
 def _numbers(column: Column) -> Iterable[Decimal]:

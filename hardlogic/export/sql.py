@@ -75,7 +75,14 @@ def write(
     outputs = {sql.dialect.output_name(name): value for name, value in outputs.items()}
     shown = [f"{value} AS {sql.name(name)}" for name, value in (kept | outputs).items()]
     header = "\n * ".join([title(model), *map(comment, _caveats(sql))])
-    return f"/* {header}\n */\nWITH {clauses}\n{_select(shown, f'hardlogic_{[*steps][-1]}', '')}\n"
+    last = _select(shown, f"hardlogic_{[*steps][-1]}", "")
+    query = f"/* {header}\n */\nWITH {clauses}\n{last}\n"
+    if len(query) > (longest := sql.dialect.longest_query or len(query)):
+        raise InputError(
+            f"this query has {len(query):,} characters, and {dialect} takes {longest:,}; ask for "
+            "fewer reasons or rules, or export the model to ONNX"
+        )
+    return query
 
 
 def _clauses(sql: SQL, steps: Steps, source: str, n_kept: int) -> Iterator[str]:
@@ -106,10 +113,6 @@ def _select(columns: list[str], source: str, indent: str) -> str:
 def _caveats(sql: SQL) -> list[str]:
     lines = ["A cell that cannot be read stops the query.", *sql.dialect.caveats]
     columns = sql.circuit.tested.values()
-    if any(column.written == DURATION_STYLE for column in columns):
-        lines.append(
-            "A duration stored as a number counts as seconds, which to_sql does not write."
-        )
     for name, zone in {c.input_name: c.zone or "UTC" for c in columns if is_dated(c)}.items():
         if sql.dialect.in_zone or fixed_offset(zone) is not None:
             lines.append(f"In {quote(name)}, a timestamp with a zone is read in {zone}.")
@@ -146,6 +149,11 @@ def _check_width(steps: Steps) -> None:
 def _check_names(dialect: Dialect, names: Iterable[str], used: set[str]) -> None:
     spellings = defaultdict[str, list[str]](list)
     for name in dict.fromkeys(names):
+        if name in used and len(name) > (dialect.longest_name or len(name)):
+            raise InputError(
+                f"{dialect.name} takes {dialect.longest_name} characters in a name, and "
+                f"{excerpt(name)} has {len(name):,}; rename a column or a class"
+            )
         start = dialect.output_name(name).encode()[: dialect.name_bytes]
         spellings[(start.lower() if dialect.folds_case else start).decode(errors="ignore")] += [
             name
@@ -153,7 +161,7 @@ def _check_names(dialect: Dialect, names: Iterable[str], used: set[str]) -> None
     for alike in spellings.values():
         if len(alike) > 1 and used.intersection(alike):
             why = "ignores case" if dialect.folds_case else f"keeps {dialect.name_bytes} bytes"
-            why += f" and takes none of {dialect.not_in_names}" * bool(dialect.not_in_names)
+            why += " and takes few symbols" if dialect.in_names else ""
             raise InputError(
                 f"{dialect.name} cannot tell the columns {listing(alike)} apart, since it {why} "
                 "in a name; rename a column or a class"

@@ -3,18 +3,18 @@
 A column `c_age` as it is stored becomes its trimmed text `t_age`, and then its value `x_age`.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator
 
-from .._literals import quote
+from ..model.profile import tests_of
 from ..table.cells import GAP_WORDS
 from ..table.cells.durations import DURATION_STYLE
 from ..table.cells.times import LAST_SECOND
 from ..table.cells.zones import fixed_offset
 from ..table.columns import Column
-from ..table.conditions import Compare, Missing, OneOf
-from .float32 import nearest_float32
+from ..table.conditions import Missing, OneOf, Ramp
+from .float32 import bounds, nearest
 from .spellings import is_dated, is_worded
+from .sql_decimals import misread
 from .sql_language import SQL, Branch, case
 from .sql_words import typed_words
 from .text import variable_names
@@ -38,9 +38,7 @@ class Cells:
     def __init__(self, sql: SQL, room: bool, all_gaps: bool) -> None:
         self._all_gaps = all_gaps
         self._sql, self._dialect, self._room = sql, sql.dialect, room
-        self._tests = defaultdict(list)
-        for node in sql.circuit.nodes:
-            self._tests[getattr(node, "column", None)].append(node)
+        self._tests = tests_of(sql.circuit)
         columns = sql.circuit.tested.values()
         self._names = variable_names(dict.fromkeys(column.input_name for column in columns))
         # With its table, since SQLite reads an unknown bare name in quotes as a text.
@@ -97,37 +95,47 @@ class Cells:
         elif dated:
             wanted, written = "a date or its ISO text", [self._date(column, fields)]
         elif column.written == DURATION_STYLE:
-            wanted, written = "a number of seconds", [self._numeral(column, fields)]
+            wanted, written = "seconds as a float", [self._seconds(column, fields)]
             if dialect.is_duration:
-                wanted = "a duration such as 1 days 02:30:00"
+                wanted = f"a duration such as 1 days 02:30:00, or {wanted}"
                 written.append(self._duration(fields))
-            else:
-                typed = [(dialect.is_wide.format(**fields), dialect.wide.format(**fields))]
+            wanted += " (pandas stores smaller units as an integer)"
+            typed = [(self._is_float(fields), dialect.wide.format(**fields))]
         else:
             wanted, typed = "a plain number", list(self._typed_number(column, fields))
-            written = [self._numeral(column, fields)]
+            written = [*self._misread(column, text), self._numeral(column, fields)]
         word = self._sql.joined("'|'", f"LOWER({text})", "'|'")
         gaps = [f"{cell} IS NULL", f"{dialect.find.format(whole='gaps', part=word)} > 0"]
         gaps += [self._sql.among(text, column.missing)] if column.missing else []
         if dated and not dialect.in_zone and fixed_offset(column.zone) is None:
             wanted += f", as the time in {column.zone} and without an offset"
-        message = self._sql.text(f"hardlogic: column {quote(column.input_name)} needs {wanted}: ")
-        fail = dialect.fail.format(message=self._sql.joined(message, text))
-        return case([*typed, (" OR ".join(gaps), "NULL"), *written], fail)
+        if dated and dialect.session_text and not column.zone:
+            wanted += ", and no TIMESTAMP unless the session's zone is UTC"
+        fail = self._sql.fail(column, wanted, text)
+        value = case([*typed, (" OR ".join(gaps), "NULL"), *written], fail)
+        if column.name not in self._sql.decimals:
+            return value
+        value, number = self._helper(1, f"cast{stem}", value), self._sql.number
+        pairs = self._sql.decimals[column.name].items()
+        found = "".join(
+            f"\n      WHEN {number(a)} THEN {self._sql.double(number(b))}" for a, b in pairs
+        )
+        return f"CASE {value}{found}\n      ELSE {value}\n    END"
 
     def _typed_number(self, column: Column, fields: dict[str, str]) -> Iterator[Branch]:
         dialect, number = self._dialect, self._sql.number
         wide = dialect.wide.format(**fields)
         yield dialect.is_wide.format(**fields), wide
-        bounds = [*column.codes]
-        for test in self._tests[column.name] if dialect.is_float32 else []:
-            bounds += [test.value] if isinstance(test, Compare) else getattr(test, "values", ())
+        if not (is_float32 := dialect.is_float32.format(**fields)):
+            return
+        if column.narrow:
+            yield is_float32, wide
+            return
         # Engines print a few float32 values of over six digits at more length than they need.
-        for widened, short in sorted(set(map(nearest_float32, bounds))):
-            long = float(f"{short:.6g}") != short or abs(short) >= 2**24
-            if dialect.is_float32 and long and widened != short:
-                narrow = dialect.is_float32.format(**fields)
-                yield f"{narrow} AND {wide} = {number(widened)}", self._sql.double(number(short))
+        sharp = [test for test in self._tests[column.name] if not isinstance(test, Ramp)]
+        for cast, short in nearest(bounds(column, sharp), "float32").items():
+            if (float(f"{short:.6g}") != short or abs(short) >= 2**24) and cast != short:
+                yield f"{is_float32} AND {wide} = {number(cast)}", self._sql.double(number(short))
 
     def _numeral(self, column: Column, fields: dict[str, str]) -> Branch:
         test, text = self._dialect.is_numeral.format(**fields), fields["text"]
@@ -137,6 +145,25 @@ class Cells:
             padded, length = self._sql.joined("'   '", text), f"{self._dialect.length}({text})"
             test += f" AND ({typed} OR {self._sql.substring(padded, length, 1)} <> '.')"
         return test, self._sql.double(text)
+
+    def _misread(self, column: Column, text: str) -> Iterator[Branch]:
+        if self._dialect.exact_decimals:
+            return
+        for number in misread(column, self._tests[column.name]):
+            digits = self._sql.text(repr(number))
+            # So that 0.250 is 0.25.
+            bare = text if "e" in digits else f"RTRIM({text}, '0')"
+            yield f"{bare} = {digits}", self._sql.number(number)
+
+    def _is_float(self, fields: dict[str, str]) -> str:
+        return f"{self._dialect.is_wide} AND {self._dialect.is_float}".format(**fields)
+
+    def _seconds(self, column: Column, fields: dict[str, str]) -> Branch:
+        """Any numeral but a typed integer, whose unit nothing tells."""
+        dialect, (test, value) = self._dialect, self._numeral(column, fields)
+        point = dialect.find.format(whole=fields["text"], part="'.'")
+        no_integer = f"NOT ({dialect.is_number}) OR {dialect.is_float}".format(**fields)
+        return f"{test} AND ({no_integer} OR {point} > 0)", value
 
     def _boolean(self, fields: dict[str, str]) -> list[Branch]:
         text, number = fields["text"], self._dialect.number.format(**fields)
@@ -155,12 +182,15 @@ class Cells:
             zone = self._sql.text(_ABBREVIATIONS.get(column.zone, column.zone))
             local = template.format(instant=dialect.instant.format(**fields), zone=zone, by=offset)
             branches.append((dialect.is_instant.format(**fields), local))
+            if dialect.session_text and not column.zone:
+                # Training had no zone, so nothing tells on which clocks such a cell is meant.
+                branches.insert(1, (f"{dialect.session_text.format(**fields)} <> {local}", "NULL"))
         return case(branches, "NULL")
 
     def _date(self, column: Column, fields: dict[str, str]) -> Branch:
         dialect, day = self._dialect, self._dialect.day.format(**fields)
         if column.part == "month":
-            value = f"CAST({self._sql.substring(fields['text'], 6, 2)} AS INTEGER) - 1"
+            value = f"{self._sql.whole(self._sql.substring(fields['text'], 6, 2))} - 1"
         else:
             value = (dialect.weekday if column.part else dialect.days).format(day=day)
         return dialect.is_date.format(**fields), value
@@ -173,7 +203,7 @@ class Cells:
         else:
             clock = case([(f"{piece(text, 2, 1)} = ':'", self._sql.joined("'0'", text))], text)
         clock = self._helper(2, f"clock{self._sql.variable(column.name)[1:]}", clock)
-        hour, minute, second = (f"CAST({piece(clock, at, 2)} AS INTEGER)" for at in (1, 4, 7))
+        hour, minute, second = (self._sql.whole(piece(clock, at, 2)) for at in (1, 4, 7))
         second = f"CASE WHEN {piece(clock, 6, 1)} = ':' THEN {second} ELSE 0 END"
         seconds = f"3600 * {hour} + 60 * {minute}\n        + {second}"
         return dialect.is_time.format(text=clock), f"{dialect.least}({seconds}, {LAST_SECOND})"

@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Any
 
 from .._errors import InputError, excerpt
+from .._literals import quote
 from .._optional import optional
 from ..model.gates import Parity, inputs_of
 from ..model.plain import PlainModel
@@ -54,6 +55,14 @@ class SQL(Language):
             quoted = quoted.replace(sequence, escape)
         return self.dialect.literal.format(quoted)
 
+    def fail(self, column: Column, wanted: str, text: str) -> str:
+        """Stops the query, and names the column and the cell."""
+        message = self.text(f"hardlogic: column {quote(column.input_name)} needs {wanted}: ")
+        return self.dialect.fail.format(message=self.joined(message, text))
+
+    def whole(self, value: str) -> str:
+        return f"CAST({value} AS {self.dialect.integer})"
+
     def joined(self, *texts: str) -> str:
         return f" {self.dialect.join} ".join(texts)
 
@@ -90,7 +99,7 @@ class SQL(Language):
         return str(value).upper()
 
     def integer(self, value: int) -> str:
-        return f"CAST({value} AS BIGINT)" if self.largest >= 2**31 else str(value)
+        return self.whole(str(value)) if self.largest >= 2**31 else str(value)
 
     def number(self, value: float) -> str:
         if float(value).is_integer() and abs(value) < 2**53:

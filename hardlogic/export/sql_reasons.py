@@ -48,7 +48,7 @@ def reasons(
     keys = []
     for at, name in enumerate(names):
         *cases, (_, last) = ((test, own.get(name, "0")) for test, own in by_side)
-        keys.append(f"{span} * CAST({case(cases, last)} AS BIGINT) + {span - 1 - at} AS key{at}")
+        keys.append(f"{span} * {sql.whole(case(cases, last))} + {span - 1 - at} AS key{at}")
     steps = shares.steps() | {"losses": ["*", *keys], "ranks": ["*", *_ranks(sql, len(names), top)]}
 
     def worded(name: str, field: int) -> str:
@@ -152,4 +152,4 @@ def _branch_losses(
 
 
 def _whole(sql: SQL, amount: int) -> str:
-    return f"CAST({amount} AS BIGINT)" if 2 * PARTS * sql.largest >= 2**31 else str(amount)
+    return sql.whole(str(amount)) if 2 * PARTS * sql.largest >= 2**31 else str(amount)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, get_args
 
 from .._errors import InputError, excerpt, listing, suggestion
 from .._literals import quote
+from ..table.cells.arrays import NARROW_TYPES
 from ..table.cells.dates import ISO, Part
 from ..table.cells.times import TIME_STYLE
 from ..table.columns import Column
@@ -16,7 +17,11 @@ TRENDS = {"increasing": 1, "decreasing": -1, "peak": 2, "valley": -2}
 # The kinds of the text form that are numbers inside, and how each is written unless it says.
 _NUMERIC = {"number": "", "date": ISO, "time": TIME_STYLE, "ordered": ""}
 _TEXTS = ("written", "zone")
-_OPTIONS = ("codes", "missing", *_TEXTS)
+_OPTIONS = ("codes", "missing", *_TEXTS, *NARROW_TYPES)
+# The words that stand alone, each with its field and its value.
+_FLAGS = {word: ("trend", sign) for word, sign in TRENDS.items()} | {
+    word: ("narrow", word) for word in NARROW_TYPES
+}
 
 
 class Name(NamedTuple):
@@ -82,9 +87,10 @@ def _declaration(line: Cursor, sources: dict[str, Column]) -> tuple[Column, int]
             fields["categories" if kind == "category" else "levels"] = line.value_set()
         while line.accept(","):
             word = line.expect(*(() if name.part else _OPTIONS), *TRENDS)
-            if (key := "trend" if word in TRENDS else word) in fields:
+            key, flag = _FLAGS.get(word, (word, None))
+            if key in fields:
                 raise line.error(f"{key} is given twice")
-            fields[key] = TRENDS.get(word) or (line.value if key in _TEXTS else line.value_set)()
+            fields[key] = flag or (line.value if key in _TEXTS else line.value_set)()
         line.end()
         trend = fields.pop("trend", 0)
         if not name.part:
@@ -116,6 +122,8 @@ def format_column(column: Column, trend: int) -> str:
         text += f", written {quote(column.written)}"
     if column.zone and not column.part:
         text += f", zone {quote(column.zone)}"
+    if column.narrow:
+        text += f", {column.narrow}"
     if column.codes:
         text = with_set(text + ", codes", [column.text(code) for code in column.codes])
     if column.missing and not column.part:

@@ -28,7 +28,7 @@ _NODES: dict[str, tuple[type, tuple[str, ...]]] = {
 }
 _KINDS = {cls: kind for kind, (cls, _) in _NODES.items()}
 _COLUMN_LISTS = ("categories", "codes", "missing", "levels")
-_COLUMN_KEYS = (*_COLUMN_LISTS, "written", "source", "part", "zone")
+_COLUMN_KEYS = (*_COLUMN_LISTS, "written", "source", "part", "zone", "narrow")
 # Later formats add these. Each is written only where it differs from the class's default.
 _OPTIONAL = ("shape", "origin", *TRENDS, "power", "floor", "exposure", "event", "baseline")
 _LISTS = frozenset([*_COLUMN_LISTS, "values", "inputs", "weights", "classes", "points", "base",

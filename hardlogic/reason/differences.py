@@ -10,7 +10,7 @@ from ..model.plain import PlainModel
 from ..table.conditions import Missing
 from ..table.labels import Label
 from .encoding import Encoding, Row
-from .readings import accept_the_same, spell_the_same
+from .readings import accept_the_same, spell_the_same, widen_the_same
 from .solver import Solver, Sum, combine, minus, negated
 from .verdict import Verdict
 from .witnesses import in_time, replayed, witness
@@ -48,6 +48,7 @@ def _with_caveats(proved: Verdict, encoding: Encoding) -> Verdict:
     caveats = {
         "one of them may refuse a cell that the other reads": accept_the_same,
         "they list different spellings of one value, which a cell may match": spell_the_same,
+        "only one of them reads a widened float as its decimal": widen_the_same,
     }
     summary = proved.summary
     for caveat, agree in caveats.items():

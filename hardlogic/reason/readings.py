@@ -112,6 +112,10 @@ def spell_the_same(columns: Sequence[Column]) -> bool:
     return len(meanings) == len(words) or all(own == lists[0] for own in lists)
 
 
+def widen_the_same(columns: Sequence[Column]) -> bool:
+    return len({column.narrow for column in columns}) <= 1
+
+
 def _zones(columns: Sequence[Column]) -> list[str]:
     return sorted({column.zone or "UTC" for column in columns})
 

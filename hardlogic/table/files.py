@@ -13,7 +13,7 @@ import numpy as np
 from .._disk import PathLike
 from .._errors import InputError
 from .cells import Cells, Table, Words
-from .cells.arrays import with_gaps
+from .cells.arrays import widened, with_gaps
 from .cells.numbers import parse_number
 from .formats.delimited import delimited
 from .formats.sources import Pipe, opened, source_name, unpacked
@@ -184,9 +184,9 @@ def _blanked(table: Table, missing: Collection[str]) -> Table:
     def fetch(position: int) -> Cells:
         cells = table.fetch(position)
         if not isinstance(cells, Words):
-            return with_gaps(cells, np.isin(cells, numbers))
+            return with_gaps(cells, np.isin(widened(cells), numbers))
         blank = Words.of("" if w in missing or number_of(w) in numbers else w for w in cells.words)
         order = tuple(word for word in cells.order if word in blank.words)
-        return Words(blank.words, blank.codes[cells.codes], cells.declared, order)
+        return Words(blank.words, blank.codes[cells.codes], cells.declared, order, cells.narrow)
 
     return replace(table, fetch=fetch, raw=lambda position: table.texts(table.names[position]))

@@ -9,7 +9,6 @@ import numpy as np
 
 from .._errors import InputError, listing
 from .cells import Table, Words, default_names
-from .cells.arrays import widened
 from .cells.series import as_cells, is_from
 from .cells.table import clean_names
 from .files import read_file
@@ -113,8 +112,8 @@ def _from_sparse(data: Any, names: Sequence[str] | None) -> Table:
 
     def fetch(position: int) -> np.ndarray:
         stored = slice(*matrix.indptr[position : position + 2])
-        column = np.zeros(matrix.shape[0])
-        column[matrix.indices[stored]] = widened(matrix.data[stored])
+        column = np.zeros(matrix.shape[0], np.float32 if matrix.dtype == np.float32 else float)
+        column[matrix.indices[stored]] = matrix.data[stored]
         return column
 
     return Table(_SOURCE, names, matrix.shape[0], fetch)

@@ -1,9 +1,10 @@
 """BigQuery's GoogleSQL."""
 
+import unicodedata
+
 from .dialect import (
     DATE_PATTERN,
     ESCAPED_PADDING,
-    NEVER_RUN,
     NUMERAL_PATTERN,
     PLAIN_INSTANT_PATTERN,
     TIME_PATTERN,
@@ -11,13 +12,25 @@ from .dialect import (
     Dialect,
 )
 
+
+def _in_names(character: str) -> bool:
+    """As its manual lists them, under "Flexible column names"."""
+    kind = unicodedata.category(character)
+    return kind[0] in "LNM" or kind in ("Pc", "Pd") or character in "&%=+:'<>#| "
+
+
 BIGQUERY = Dialect(
     name="bigquery",
-    caveats=(NEVER_RUN, "BigQuery widens a float32. Name such columns in the option float32."),
-    not_in_names='!"$()*,./;?@[\\]^`{}~',
+    caveats=("This dialect has been run on ZetaSQL's reference evaluator, but not on BigQuery.",),
+    longest_name=300,
+    longest_query=1_024_000,
+    in_names=_in_names,
     integer_bits=64,
     ranked="(SELECT k FROM UNNEST([{keys}]) AS k ORDER BY k DESC LIMIT 1 OFFSET {skip})",
+    integer="INT64",
     double="FLOAT64",
+    text="STRING",
+    floor="CAST(FLOOR({}) AS INT64)",
     find="STRPOS({whole}, {part})",
     as_text="COLLATE(CAST({cell} AS STRING), '')",
     exact="{}",
@@ -29,6 +42,7 @@ BIGQUERY = Dialect(
     is_float="TYPEOF({cell}) = 'FLOAT64'",
     is_nan="IS_NAN(SAFE_CAST({text} AS FLOAT64))",
     is_boolean="TYPEOF({cell}) = 'BOOL'",
+    is_temporal="REGEXP_CONTAINS(TYPEOF({cell}), '^(DATE|TIME|INTERVAL)')",
     loaded_as_boolean=(("false", "f", "no", "n"), ("true", "t", "yes", "y")),
     is_numeral=f"REGEXP_CONTAINS(LOWER({{text}}), '{NUMERAL_PATTERN}')",
     wide="IF(IS_NAN(SAFE_CAST({cell} AS FLOAT64)), NULL, SAFE_CAST({cell} AS FLOAT64))",

@@ -1,6 +1,7 @@
 """What differs between databases. A query cannot know its columns' types, so each template here
 must compile on a column of any type."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..spellings import PADDING
@@ -33,7 +34,9 @@ class Dialect:
         sqlglot: The name of sqlglot's dialect, which quotes users' names and texts, if it differs.
         caveats: What the engine cannot know, for the query's header.
         name_bytes: Where it cuts a name off.
-        not_in_names: The characters that an output's name cannot hold, and that become `_`.
+        longest_name: The most characters in a name, where a longer one is an error.
+        longest_query: Likewise in a query.
+        in_names: Whether an output's name may hold a character. Any other becomes `_`.
         integer_bits: The width of its widest integer.
         exact_decimals: Whether it reads each decimal literal as the nearest float.
         decimal: A float, from its `digits` or from its `scientific` form.
@@ -49,6 +52,7 @@ class Dialect:
         fence: Or what it needs after a step for that, though no filter then passes the step.
         ranked: The largest of some integers but for `skip` of them. They are given as `keys`, and
             as the `rows` of a VALUES.
+        stores_as_text: Whether a loader may turn times, floats and Booleans into its own text.
         low_bits: The bits of an integer `x` that are in `mask`.
         padding: The characters that `trim` removes, if it needs them.
         as_text: Any cell as a text that `trim` takes.
@@ -56,9 +60,12 @@ class Dialect:
         fail: Stops the query with a `message`.
         is_wide: Whether a cell is a number that a plain cast reads rightly.
         is_boolean: Empty where Booleans are stored as 0 and 1.
+        is_temporal: Whether a cell is a date, a time or an interval. Empty where all are text.
         loaded_as_boolean: The words for false, and for true, that its loader makes Booleans of.
         number: A typed number as a float64: for a float32, that of its shortest decimal.
         date_text: A date or a timestamp as ISO text, if `as_text` does not give that.
+        session_text: Where a loader takes times without a zone for those of the session's zone, a
+            timestamp's text there. It is NULL for other cells.
         has_zone: Whether that text may end in a zone or an offset.
         is_instant: Whether it ends in one that `instant` reads. Its fraction is cut, not rounded.
         at_offset: The text of an `instant` on clocks that are `by` seconds ahead of UTC.
@@ -73,7 +80,9 @@ class Dialect:
     caveats: tuple[str, ...] = ()
     folds_case: bool = True
     name_bytes: int | None = None
-    not_in_names: str = ""
+    longest_name: int | None = None
+    longest_query: int | None = None
+    in_names: Callable[[str], bool] | None = None
     integer_bits: int | None = None
     exact_decimals: bool = True
     decimal: str = "{digits}"
@@ -86,7 +95,10 @@ class Dialect:
     lateral: str = ""
     fence: str = ""
     ranked: str
+    integer: str = "BIGINT"
     double: str = "DOUBLE"
+    text: str = "TEXT"
+    stores_as_text: bool = False
     least: str = "LEAST"
     greatest: str = "GREATEST"
     floor: str = "CAST(FLOOR({}) AS BIGINT)"
@@ -108,12 +120,14 @@ class Dialect:
     is_float32: str = ""
     is_nan: str = ""
     is_boolean: str = ""
+    is_temporal: str = ""
     loaded_as_boolean: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
     is_numeral: str
     wide: str
     number: str
 
     date_text: str = ""
+    session_text: str = ""
     has_zone: str
     is_instant: str
     instant: str
@@ -128,4 +142,5 @@ class Dialect:
     seconds: str = "EXTRACT(EPOCH FROM CAST(REPLACE({text}, '+', '') AS INTERVAL))"
 
     def output_name(self, name: str) -> str:
-        return name.translate(dict.fromkeys(map(ord, self.not_in_names), "_"))
+        allowed = self.in_names
+        return "".join(each if allowed(each) else "_" for each in name) if allowed else name

@@ -18,6 +18,9 @@ DUCKDB = Dialect(
     decimal="{scientific}",
     materialized="MATERIALIZED ",
     ranked="LIST_REVERSE_SORT([{keys}])[{skip} + 1]",
+    # A cast escapes the bytes of a BLOB that are not ASCII.
+    as_text="CASE TYPEOF({cell}) WHEN 'BLOB' THEN DECODE(CAST(CAST({cell} AS TEXT) AS BLOB))"
+    " ELSE CAST({cell} AS TEXT) END",
     # Its TRIM of a set of characters is fifteen times slower.
     trim=f"REGEXP_REPLACE({{}}, '^{_RE2_PADDING}|{_RE2_PADDING}$', '', 'g')",
     fail="ERROR({message})",
@@ -27,6 +30,7 @@ DUCKDB = Dialect(
     is_float32="TYPEOF({cell}) = 'FLOAT'",
     is_nan="ISNAN(CAST({text} AS DOUBLE))",
     is_boolean="TYPEOF({cell}) = 'BOOLEAN'",
+    is_temporal="TYPEOF({cell}) SIMILAR TO 'DATE|TIME.*|INTERVAL'",
     loaded_as_boolean=(("false", "f", "no"), ("true", "t", "yes")),
     is_numeral="NOT ISNAN(TRY_CAST({text} AS DOUBLE))",
     # It ranks NaN above every number.

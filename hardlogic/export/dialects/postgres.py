@@ -28,6 +28,8 @@ POSTGRES = Dialect(
     ranked="(SELECT k FROM UNNEST(ARRAY[{keys}]) AS k ORDER BY k DESC LIMIT 1 OFFSET {skip})",
     double="FLOAT8",
     find="STRPOS({whole}, {part})",
+    as_text="CASE PG_TYPEOF({cell}) WHEN 'bytea'::REGTYPE"
+    " THEN CONVERT_FROM(CAST(CAST({cell} AS TEXT) AS BYTEA), 'UTF8') ELSE CAST({cell} AS TEXT) END",
     padding=r"E' \t\n\x0b\f\r\x1c\x1d\x1e\x1f' || " + _IF_UTF8.format(hex=_WIDE_PADDING),
     trim="BTRIM({}, padding)",
     fail="CAST({message} AS INTEGER)",
@@ -37,6 +39,7 @@ POSTGRES = Dialect(
     is_float="PG_TYPEOF({cell}) = ANY('{{float8, float4}}'::REGTYPE[])",
     is_float32="PG_TYPEOF({cell}) = 'float4'::REGTYPE",
     is_boolean="JSON_TYPEOF(TO_JSON({cell})) = 'boolean'",
+    is_temporal="CAST(PG_TYPEOF({cell}) AS TEXT) ~ '^(date|time|interval)'",
     is_numeral="{text} ~* '^[-+]?([0-9.e+-]+|inf|infinity)$'",
     wide="NULLIF(CAST({cell} AS FLOAT8), 'NaN')",
     number="CAST({text} AS FLOAT8)",

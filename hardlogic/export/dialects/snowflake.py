@@ -30,9 +30,9 @@ SNOWFLAKE = Dialect(
     caveats=(
         NEVER_RUN,
         "Names are quoted, so their case counts unless QUOTED_IDENTIFIERS_IGNORE_CASE is set.",
-        "Snowflake widens a float32. Name such columns in the option float32.",
     ),
     folds_case=False,
+    longest_name=255,
     integer_bits=127,
     # A bare literal would be a fixed-point number.
     decimal="CAST('{digits}' AS DOUBLE)",
@@ -49,6 +49,7 @@ SNOWFLAKE = Dialect(
     is_float=f"{_TYPE} = 'DOUBLE'",
     is_nan="{text} = 'NaN'",
     is_boolean=f"{_TYPE} = 'BOOLEAN'",
+    is_temporal=f"REGEXP_LIKE({_TYPE}, '(DATE|TIME).*')",
     is_numeral=f"REGEXP_LIKE(LOWER({{text}}), '{NUMERAL_PATTERN}')",
     wide=f"NULLIF({_NUMBER}, CAST('NaN' AS DOUBLE))",
     number=_NUMBER,

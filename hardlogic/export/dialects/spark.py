@@ -16,13 +16,13 @@ _UTC_CLOCK = "TIMESTAMP_NTZ '1970-01-01 00:00:00' + MAKE_DT_INTERVAL(0, 0, 0, {}
 
 SPARK = Dialect(
     name="spark",
-    caveats=("A TIMESTAMP is an instant. Store times that have no zone as TIMESTAMP_NTZ.",),
     integer_bits=64,
     decimal="{scientific}",
     # It puts settings in the place of ${...} before it parses.
     escapes=(("${", r"$\u007b"),),
     lateral=" LATERAL VIEW OUTER INLINE(ARRAY(STRUCT({columns}\n  ))) once",
     ranked="SORT_ARRAY(ARRAY({keys}), FALSE)[{skip}]",
+    text="STRING",
     # Bytes have no collation.
     as_text="CAST(CAST(CAST({cell} AS STRING) AS BINARY) AS STRING)",
     exact="{}",
@@ -35,9 +35,11 @@ SPARK = Dialect(
     is_float32="TYPEOF({cell}) = 'float'",
     is_nan="{text} = 'NaN'",
     is_boolean="TYPEOF({cell}) = 'boolean'",
+    is_temporal="TYPEOF({cell}) RLIKE '^(date|time|interval)'",
     is_numeral=f"LOWER({{text}}) RLIKE '{NUMERAL_PATTERN}'",
     wide="NANVL(TRY_CAST({cell} AS DOUBLE), NULL)",
     number="TRY_CAST({text} AS DOUBLE)",
+    session_text=f"CASE WHEN {_IS_TIMESTAMP} THEN SUBSTR({{text}}, 1, 19) END",
     has_zone=f"{_IS_TIMESTAMP} OR {{text}} RLIKE '{ZONE_PATTERN}'",
     is_instant=f"{_IS_TIMESTAMP} OR {{text}} RLIKE '{PLAIN_INSTANT_PATTERN}'",
     instant=f"UNIX_SECONDS(CASE WHEN {_IS_TIMESTAMP} THEN TRY_CAST({{cell}} AS TIMESTAMP)"

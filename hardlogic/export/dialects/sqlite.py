@@ -5,16 +5,14 @@ from .dialect import Dialect
 
 SQLITE = Dialect(
     name="sqlite",
-    caveats=(
-        "SQLite widens a float32 as it stores it. Name such columns in the option float32.",
-        'It stores Booleans as 1 and 0, so those match the categories "True" and "False".',
-    ),
+    caveats=('SQLite stores Booleans as 1 and 0, which match the categories "True" and "False".',),
     integer_bits=64,
     exact_decimals=False,
     materialized="MATERIALIZED ",
     fence=" LIMIT -1 OFFSET 0",
     ranked="(SELECT * FROM (VALUES {rows}) ORDER BY 1 DESC LIMIT 1 OFFSET {skip})",
     double="REAL",
+    stores_as_text=True,
     least="MIN",
     greatest="MAX",
     # It may lack FLOOR, and its CAST cuts a fraction off.

@@ -15,9 +15,9 @@ SQLSERVER = Dialect(
     caveats=(
         NEVER_RUN,
         "It needs the compatibility level 160.",
-        "A REAL is widened. Name such columns in the option float32.",
         'A BIT is 1 or 0, so those match the categories "True" and "False".',
     ),
+    longest_name=128,
     integer_bits=64,
     decimal="{scientific}",
     literal="N{}",
@@ -28,6 +28,7 @@ SQLSERVER = Dialect(
     ranked="(SELECT k FROM (VALUES {rows}) AS keys (k)"
     " ORDER BY k DESC OFFSET {skip} ROWS FETCH NEXT 1 ROWS ONLY)",
     double="FLOAT",
+    text="NVARCHAR(40)",
     join="+",
     substring="SUBSTRING",
     length="LEN",

@@ -1,6 +1,7 @@
 """The typed columns of a training table, with the parts of its dates, and their values."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from ..._errors import InputError, excerpt, listing
 from ..._knowledge import Knowledge
 from ...table.cells import Table
+from ...table.cells.arrays import narrow_type
 from ...table.cells.dates import part_of
 from ...table.cells.words import as_words, filled_counts
 from ...table.cells.zones import in_zone
@@ -36,6 +38,9 @@ def type_columns(
 
     def read() -> Iterator[tuple[str, np.ndarray]]:
         for column in _infer_columns(table, counts, types, ordered):
+            if column.may_be_narrow:
+                stored = table.fetch(table.position(column.name))
+                column = replace(column, narrow=narrow_type(stored))
             if not column.is_date:
                 columns.append(column)
                 yield from [(column.name, column.read(table))] if column.kind != "ignored" else ()

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from ..._errors import InputError
 from .timestamps import Timestamps
 from .values import word_of
 from .words import Cells, Words, as_words, is_exact_as_float
+
+NARROW_TYPES = ("float32", "float16")
 
 
 def widened(values: np.ndarray) -> np.ndarray:
@@ -30,12 +33,33 @@ def widened(values: np.ndarray) -> np.ndarray:
     return wide
 
 
+def narrow_type(cells: Cells) -> str:
+    """Which of `NARROW_TYPES` they have, if a cast to float64 would change some of them."""
+    if isinstance(cells, Words):
+        return cells.narrow
+    if cells.dtype.name not in NARROW_TYPES:
+        return ""
+    exact = np.array_equal(widened(cells), cells.astype(np.float64), equal_nan=True)
+    return "" if exact else cells.dtype.name
+
+
+def undo_cast(values: np.ndarray, narrow: str) -> np.ndarray:
+    """Each float64 that is exactly a float of this `narrow_type`, as that one's decimal."""
+    if not narrow:
+        return values
+    with np.errstate(over="ignore"):
+        nearest = values.astype(narrow)
+    exact, found = nearest == values, values.copy()
+    found[exact] = widened(nearest[exact])
+    return found
+
+
 def with_gaps(values: np.ndarray, gaps: np.ndarray) -> Cells:
     """An array whose cells are missing wherever `gaps` is true, whatever they hold there."""
     if not gaps.any():
         return from_numpy(values)
     if values.dtype.kind == "f" or (values.dtype.kind in "iu" and is_exact_as_float(values[~gaps])):
-        return np.where(gaps, np.nan, widened(values))
+        return np.where(gaps, np.nan, _numbers(values))
     codes = np.where(gaps, -1, np.cumsum(~gaps) - 1)
     return coded(from_numpy(values[~gaps]), codes)
 
@@ -47,7 +71,8 @@ def coded(
     known = as_words(distinct)
     words = [known.words[code] for code in known.codes.tolist()]
     text, order = Words.of([*words, ""]), tuple(map(str, dict.fromkeys(filter(None, words))))
-    return Words(text.words, text.codes.take(codes), declared, order if ordered else ())
+    order = order if ordered else ()
+    return Words(text.words, text.codes.take(codes), declared, order, narrow_type(distinct))
 
 
 def from_numpy(array: np.ndarray) -> Cells:
@@ -56,23 +81,27 @@ def from_numpy(array: np.ndarray) -> Cells:
     if isinstance(array, np.ma.MaskedArray):
         return with_gaps(array.data, np.ma.getmaskarray(array))
     if array.dtype.kind in "iuf":
-        return widened(array)
+        return _numbers(array)
     if array.dtype.kind == "M":
         return Timestamps(array)
     return as_words(array) if array.dtype.kind in "bm" else from_objects(array)
+
+
+def _numbers(array: np.ndarray) -> np.ndarray:
+    """Narrow floats keep their type, so that a fit can record it. `Table.cells` widens them."""
+    return array if array.dtype.name in NARROW_TYPES else widened(array)
 
 
 def from_objects(values: Sequence[Any] | np.ndarray) -> Cells:
     kinds = set(map(type, values))
     if kinds == {str}:
         return Words.of(values)
-    if kinds - {type(None)} in ({float}, {np.float64}, {np.float32}, {np.float32, float}):
-        numbers = np.array(values, np.float64)
-        if np.float32 in kinds:
-            narrow = np.array([type(value) is np.float32 for value in values])
-            numbers[narrow] = widened(numbers[narrow].astype(np.float32))
-        return numbers
-    return Words.of(_words(values))
+    if kinds - {type(None)} in ({float}, {np.float64}):
+        return np.array(values, np.float64)
+    if kinds - {type(None)} == {np.float32}:
+        return np.array(values, np.float32)
+    narrow = next((name for name in NARROW_TYPES if np.dtype(name).type in kinds), "")
+    return replace(Words.of(_words(values)), narrow=narrow)
 
 
 def _words(values: Iterable[Any]) -> Iterable[str]:

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from ..._errors import InputError, excerpt, listing, note, suggestion
+from .arrays import widened
 from .values import folded
 from .words import Cells, Words, as_words, is_exact_as_float
 
@@ -24,6 +25,7 @@ class Table:
 
     Attributes:
         source: What messages call the table.
+        fetch: A column's cells by its position. Unlike `cells`, it leaves a float32 as it is.
         lines: The line of the file on which each row starts.
         decimal: The decimal mark, if the user has given it.
         dates: "dmy" or "mdy", if the user has given the order.
@@ -67,7 +69,8 @@ class Table:
         return {name: position for position, name in enumerate(self.names)}
 
     def cells(self, name: str) -> Cells:
-        return self.fetch(self.position(name))
+        cells = self.fetch(self.position(name))
+        return cells if isinstance(cells, Words) else widened(cells)
 
     def texts(self, name: str) -> Sequence[str]:
         """A column as text, to copy it to an output."""
@@ -115,11 +118,12 @@ def joined(tables: Sequence[Table]) -> Table:
     """The rows of tables with the same columns. It holds copies, so that they can be freed."""
 
     def column(name: str) -> Cells:
-        parts = [table.cells(name) for table in tables]
+        parts = [table.fetch(table.position(name)) for table in tables]
         arrays = [part for part in parts if isinstance(part, np.ndarray)]
-        alike = len({array.dtype for array in arrays}) == 1 or all(map(is_exact_as_float, arrays))
-        if alike and len(arrays) == len(parts):
+        if len(arrays) == len(parts) and len({array.dtype for array in arrays}) == 1:
             return np.concatenate(arrays)
+        if len(arrays) == len(parts) and all(map(is_exact_as_float, arrays)):
+            return np.concatenate(list(map(widened, arrays)))
         return Words.joined(list(map(as_words, parts)))
 
     first, marks = tables[0], (table.evident_decimal() for table in tables)

@@ -12,7 +12,8 @@ A cell of any other type is what a CSV file of it would say:
 - None, NaN, NaT and pandas' NA are missing.
 
 A type has no spelling of its own. So a typed cell that is none of a column's categories also
-matches the one category with the same meaning, as 7 does `007`, and True does `true`.
+matches the one category with the same meaning, as 7 does `007`, and True does `true`. So does the
+text that programs write for such a cell: see `as_typed`.
 """
 
 import re
@@ -121,13 +122,14 @@ def spellings(word: str) -> list[str]:
     return list(dict.fromkeys([word, *forms]))
 
 
-def as_typed(word: str) -> Typed | None:
+def as_typed(word: str, in_file: bool = False) -> Typed | None:
     """The typed cell that a program saves as this text, if there is one: 7 for `7` and `7.0`, but
-    none for `007` or `250.10`."""
+    none for `007` or `250.10`. Only a file holds bytes as text."""
     if _INTEGER.fullmatch(word):
         return Typed(word)
     if (number := parse_number(word)) is not None:
         return Typed(_text(number)) if repr(number) == word else None
-    if word.lower() in ("true", "false"):
+    if word in ("true", "True", "TRUE", "false", "False", "FALSE"):
         return Typed(word.title())
-    return Typed(found[1].strip()) if (found := _BYTES.fullmatch(word)) else None
+    found = _BYTES.fullmatch(word) if in_file else None
+    return Typed(found[1].strip()) if found else None

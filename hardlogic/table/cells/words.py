@@ -33,12 +33,14 @@ class Words:
     Attributes:
         declared: The source says that these are categories, even if they look like numbers.
         order: All its categories, lowest first, if the source says that they have an order.
+        narrow: The type of the floats that they were, as `arrays.narrow_type` gives it.
     """
 
     words: Sequence[str]
     codes: np.ndarray
     declared: bool = False
     order: tuple[str, ...] = ()
+    narrow: str = ""
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> "Words":
@@ -65,14 +67,15 @@ class Words:
             renamed[used] = [index.setdefault(part.words[at], len(index)) for at in used.tolist()]
             codes.append(renamed[part.codes])
         declared, orders = any(part.declared for part in parts), [part.order for part in parts]
-        return Words(list(index), np.concatenate(codes), declared, _common_order(orders))
+        narrow = max(part.narrow for part in parts)
+        return Words(list(index), np.concatenate(codes), declared, _common_order(orders), narrow)
 
     def _joined(self, parts: "Sequence[Words]") -> "Words | None":
         """A subclass's faster way to join parts of which this is one."""
         return None
 
     def take(self, rows: np.ndarray) -> "Words":
-        return Words(self.words, self.codes[rows], self.declared, self.order)
+        return Words(self.words, self.codes[rows], self.declared, self.order, self.narrow)
 
     def numbers(self) -> np.ndarray | None:
         """Each row's number or NaN, if all the words are plain numbers and gaps. If even one that

@@ -10,6 +10,7 @@ from ..._errors import InputError, excerpt, listing, suggestion
 from ..._literals import cell_text, quote
 from ..._plain import make_plain, plain
 from ..cells import Table
+from ..cells.arrays import NARROW_TYPES
 from ..cells.dates import (
     DATE_STYLES,
     FIRST_DAY,
@@ -50,6 +51,8 @@ class Column:
         part: Which part: "time", "weekday" or "month". See `part_column`.
         zone: For dates, the IANA zone or the offset on whose clocks a timestamp is read if it has
             a zone or an offset itself. The default is UTC. Any other is read as it is written.
+        narrow: "float32" or "float16", if training had such floats. A number that is exactly one
+            then counts as that one's shortest decimal, even after a cast to float64.
     """
 
     name: str
@@ -62,6 +65,7 @@ class Column:
     source: str = ""
     part: Part | Literal[""] = ""
     zone: str = ""
+    narrow: str = ""
 
     def __post_init__(self) -> None:
         make_plain(self, "name", "categories", "codes", "missing", "levels")
@@ -84,6 +88,8 @@ class Column:
             if not self._reads_dates:
                 raise InputError(f"{where} holds no dates, so it has no zone")
             object.__setattr__(self, "zone", zone_name(self.zone))
+        if self.narrow != "" and not (self.narrow in NARROW_TYPES and self.may_be_narrow):
+            raise InputError(f"{where} cannot be {excerpt(self.narrow)}")
         if self.part or self.source:
             self._check_part(where)
         elif self.levels and (self.kind != "number" or self.written or self.codes):
@@ -99,8 +105,9 @@ class Column:
 
     def __repr__(self) -> str:
         # A checkpoint knows its columns by this text, so later fields show only where they are set.
-        values = [(field.name, getattr(self, field.name)) for field in fields(self)]
-        # The century of two-digit years is left out too, since its values show that.
+        values = [(f.name, getattr(self, f.name)) for f in fields(self) if f.name != "narrow"]
+        # The type of its floats and the century of two-digit years are left out, as its values
+        # show all that they change.
         values[5] = "written", self.written.partition(", years")[0]
         shown = values[:6] + [(name, value) for name, value in values[6:] if value]
         return f"Column({', '.join(f'{name}={value!r}' for name, value in shown)})"
@@ -140,6 +147,11 @@ class Column:
     def is_time(self) -> bool:
         """Whether its values are times of day, as a column of their own or as a part of a date."""
         return self.written == TIME_STYLE or self.part == "time"
+
+    @property
+    def may_be_narrow(self) -> bool:
+        """Whether its cells may be floats: plain numbers, or categories or levels."""
+        return self.kind in ("number", "category") and not self.written
 
     @property
     def input_name(self) -> str:

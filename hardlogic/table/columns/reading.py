@@ -8,7 +8,7 @@ import numpy as np
 
 from ..._errors import InputError, excerpt, note
 from ..cells import Table
-from ..cells.arrays import widened
+from ..cells.arrays import undo_cast
 from ..cells.dates import (
     Part,
     part_of,
@@ -16,7 +16,7 @@ from ..cells.dates import (
 from ..cells.durations import DURATION_STYLE, read_duration
 from ..cells.numbers import parse_number
 from ..cells.times import TIME_STYLE, read_time
-from ..cells.values import Typed, as_typed, composed, folded, meaning, spellings
+from ..cells.values import Typed, as_typed, composed, folded, meaning, spellings, word_of
 from ..cells.words import Words, as_words, is_gap
 from ..cells.zones import in_zone, may_be_other_season
 from .quiet import QUIET
@@ -55,6 +55,8 @@ class Readable(Protocol):
     @property
     def zone(self) -> str: ...
     @property
+    def narrow(self) -> str: ...
+    @property
     def part(self) -> Part | Literal[""]: ...
     @property
     def is_date(self) -> bool: ...
@@ -74,9 +76,13 @@ def read_column(column: Readable, table: Table) -> np.ndarray:
     if column.kind == "category" or column.levels:
         found = read_positions(column, table)
         return np.where(found < 0, np.nan, found) if column.levels else found
+    return undo_cast(_read_values(column, table), column.narrow)
+
+
+def _read_values(column: Readable, table: Table) -> np.ndarray:
     cells = table.cells(column.name)
     if column.kind == "number" and column.written != TIME_STYLE and not isinstance(cells, Words):
-        return np.asarray(widened(cells), np.float64)
+        return np.asarray(cells, np.float64)
     text = as_words(cells)
     if column.kind == "boolean":
         bits = {word: BOOLEANS.get(word.lower()) for word in _filled(column, text)}
@@ -161,13 +167,14 @@ def read_positions(column: Readable, table: Table) -> np.ndarray:
         return np.array(found, np.int32).take(text.codes)
     names = [word for word in known if isinstance(word, str)]
     by_meaning, by_letters, by_accents = (_lookup(names, k) for k in (meaning, folded, composed))
-    # A text file has no types, but a program that read such a column saves 250.10 as 250.1.
+    # Text has lost its type, and a program that read such a column saves 250.10 as 250.1.
     retyped = all(parse_number(name) is not None or name.lower() in BOOLEANS for name in names)
     for at in np.intersect1d(np.flatnonzero(np.equal(found, UNSEEN)), text.codes).tolist():
         word = text.words[at]
-        typed = as_typed(word) if table.lines is not None and type(word) is not Typed else None
-        if isinstance(word, Typed) or (typed and (retyped or "." not in word)):
-            name = by_meaning(typed or word)
+        typed = word if type(word) is Typed else as_typed(word, table.lines is not None)
+        if typed is not None and (typed is word or retyped or "." not in word):
+            value = _uncast(typed, column.narrow)
+            name = value if value in known else by_meaning(value)
         else:
             name = by_accents(word) or by_letters(word)
             # An export lists the spellings that it knows, and must not differ from the model.
@@ -176,8 +183,16 @@ def read_positions(column: Readable, table: Table) -> np.ndarray:
                     f"{table.place(column.name, word)}: {excerpt(word)} differs from "
                     f"{excerpt(name)} only in the case of some letters; spell it as the model does"
                 )
-        found[at] = known.get(typed if typed in known else name, UNSEEN)  # type: ignore[arg-type]
+            name = typed if typed in known else name
+        found[at] = UNSEEN if name is None else known[name]
     return np.array(found, np.int32).take(text.codes)
+
+
+def _uncast(word: str, narrow: str) -> str:
+    if not narrow or (number := parse_number(word)) is None:
+        return word
+    (decimal,) = undo_cast(np.array([number]), narrow)
+    return word if decimal == number else word_of(decimal)
 
 
 def _lookup(words: Sequence[str], key: Callable[[str], Any]) -> Callable[[str], str | None]:

@@ -27,15 +27,19 @@ def need(*programs):
             lacking(program)
 
 
+def library(module):
+    try:
+        return importlib.import_module(module)
+    except ImportError:
+        lacking(module)
+
+
 def on_java(module):
     """A library that needs Java."""
     need("java")
     # The tests are too short for the optimising compiler to pay.
     os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
-    try:
-        return importlib.import_module(module)
-    except ImportError:
-        lacking(module)
+    return library(module)
 
 
 def run(folder, *command):
@@ -55,7 +59,7 @@ def python(model, rows, folder, **options):
     return eval(run(folder, sys.executable, "-S", "main.py"))
 
 
-def _sql_type(column):
+def sql_type(column):
     if column.is_date or column.is_time:
         return "TIMESTAMP" if column.is_date else "TIME"
     types = {"number": "DOUBLE PRECISION", "category": "TEXT", "boolean": "BOOLEAN"}
@@ -65,7 +69,7 @@ def _sql_type(column):
 def store(connection, model, rows, mark="?"):
     """As the table `data`, with a `row_id`."""
     columns = [c for c in model.circuit.columns if c.kind != "ignored" and not c.part]
-    fields = ['"' + c.name.replace('"', '""') + f'" {_sql_type(c)}' for c in columns]
+    fields = ['"' + c.name.replace('"', '""') + f'" {sql_type(c)}' for c in columns]
     connection.execute(f"CREATE TEMP TABLE data (row_id INTEGER, {', '.join(fields)})")
     one = f"({', '.join([mark] * (1 + len(columns)))})"
     for start in range(0, len(rows), 200):
@@ -96,13 +100,13 @@ def postgres(model, rows, folder, address, **options):
 
 
 def onnx(model, rows, folder, **options):
-    runtime, library = pytest.importorskip("onnxruntime"), pytest.importorskip("onnx")
+    runtime, package = pytest.importorskip("onnxruntime"), pytest.importorskip("onnx")
     content = model.export("onnx", **options)
-    library.checker.check_model(graph := library.load_from_string(content), full_check=True)
+    package.checker.check_model(graph := package.load_from_string(content), full_check=True)
     feeds = {}
     for port in graph.graph.input:
         cells = given(model, port.doc_string, rows)
-        text = port.type.tensor_type.elem_type == library.TensorProto.STRING
+        text = port.type.tensor_type.elem_type == package.TensorProto.STRING
         feeds[port.name] = (
             np.array([c or "" for c in cells], object) if text else np.array(cells, float)
         )

@@ -41,7 +41,7 @@ def _for_sqlite(frame, model):
     return frame.assign(**{n: frame[n].dt.tz_convert(zones[n]).dt.tz_localize(None) for n in named})
 
 
-def _query(connection, model, dialect, **options):
+def query(connection, model, dialect, **options):
     rows = connection.execute(model.export("sql", dialect=dialect, keep="row", **options))
     return [row[2:] for row in sorted(rows.fetchall(), key=lambda row: int(row[0]))]
 
@@ -96,7 +96,7 @@ def python_export(model, frame, folder):
 def sqlite_to_sql(model, frame, folder):
     with closing(sqlite3.connect(":memory:")) as connection:
         _for_sqlite(frame, model).to_sql("data", connection, index=False)
-        return _query(connection, model, "sqlite", float32=_narrow(frame))
+        return query(connection, model, "sqlite", float32=_narrow(frame))
 
 
 def sqlite_import(model, frame, folder):
@@ -109,14 +109,14 @@ def sqlite_import(model, frame, folder):
         header, *rows = csv.reader(file)
         connection.execute(f"CREATE TABLE data ({', '.join(columns)})")
         connection.executemany(f"INSERT INTO data VALUES ({', '.join('?' * len(header))})", rows)
-        return _query(connection, model, "sqlite")
+        return query(connection, model, "sqlite")
 
 
 def _in_duckdb(model, table):
     with duckdb.connect() as connection:
         connection.execute("SET TimeZone = 'Asia/Kathmandu'")
         connection.register("data", table(connection))
-        return _query(connection, model, "duckdb")
+        return query(connection, model, "duckdb")
 
 
 def duckdb_register(model, frame, folder):
@@ -138,7 +138,7 @@ def postgres_to_sql(model, frame, folder, address):
     with engine.connect() as connection:
         frame.to_sql("data", connection, index=False, if_exists="replace")
         connection.exec_driver_sql("SET TimeZone = 'Asia/Kathmandu'")
-        points = _query(connection.connection.driver_connection, model, "postgres")
+        points = query(connection.connection.driver_connection, model, "postgres")
         connection.exec_driver_sql("DROP TABLE data")
         connection.commit()
     engine.dispose()
@@ -152,7 +152,7 @@ def postgres_copy(model, frame, folder, address):
         connection.execute(f"CREATE TEMP TABLE data ({', '.join(columns)})")
         with connection.cursor().copy("COPY data FROM STDIN (FORMAT csv, HEADER)") as copy:
             copy.write(_csv(frame, folder).read_bytes())
-        return _query(connection, model, "postgres")
+        return query(connection, model, "postgres")
 
 
 LOCAL = [

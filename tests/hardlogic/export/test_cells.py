@@ -77,6 +77,18 @@ def test_widened_float32_counts_as_its_decimal_if_the_export_is_told(engine, tmp
     assert points(engine, model, cells, tmp_path, float32=["c"]) == [*right, 0, *right[:2]]
 
 
+def test_onnx_takes_none_for_a_missing_text():
+    runtime = pytest.importorskip("onnxruntime")
+
+    def run(words, *cells):
+        session = runtime.InferenceSession(bits(f"category {words}", "c is missing").export("onnx"))
+        feeds = {session.get_inputs()[0].name: np.array(cells, object)}
+        return session.run(["points"], feeds)[0].ravel().tolist()
+
+    assert run('{"a", "b"}', "a", "other", None, np.nan, pd.NA, pd.NaT) == [0, 0, 1, 1, 1, 1]
+    assert run('{"None", "Some"}', "None", "") == [0, 1]
+
+
 def test_python_reads_any_type():
     numbers = exported(bits('number, missing {"refused"}', "c <= 1.1", "c is missing"))
     assert numbers(np.float32(1.1), float(np.float32(1.1)), " 1.1 ", Decimal("1.10")) == [
@@ -91,10 +103,8 @@ def test_python_reads_any_type():
     assert (
         codes(1.0, 7, np.float32(250.1), np.True_, 1234567890123456789, Decimal("7.0")) == [1] * 6
     )
-    assert (
-        codes("7", "250.10", "1.0", False, 1234567890123456700, pd.NaT, pd.NA) == [0] * 5 + [2] * 2
-    )
-    assert codes(b" 007", b"7") == [1, 0]
+    assert codes("7", "1.0", b" 007") == [1] * 3
+    assert codes("07", "250.10", False, 1234567890123456700, pd.NaT, pd.NA) == [0] * 4 + [2] * 2
     late = pd.Timestamp("2024-01-31 23:30", tz="America/New_York")
     dates = exported(bits("date", "c > 2024-01-31", "time(c) > 23:00", "c is missing"))
     assert dates(late, late.tz_convert("UTC"), pd.Period("2024-02"), pd.NaT) == [1, 1, 1, 4]

@@ -1,6 +1,8 @@
-"""PMML on an independent evaluator, PMML4S."""
+"""PMML on two independent evaluators, PMML4S and JPMML-Evaluator."""
 
+import math
 from dataclasses import replace
+from functools import partial
 from xml.etree import ElementTree
 
 import numpy as np
@@ -14,6 +16,7 @@ from ...notes import allow_notes
 from ..random_models import ROWS_2, random_model, random_regression
 from . import engines
 from .deployed import CARD, LIST, SCORE, SHAPED, SOME_ROWS, WORDING
+from .test_cells import bits
 from .test_exports import TEXTS, model_of
 
 DATED_CARD = Model.from_text("""hardlogic 2
@@ -76,35 +79,65 @@ REASONS = [
     (CARD, SOME_ROWS[1::3], "no", None),
     (SCORE, SOME_ROWS[::3], "yes", WORDING | {"x is missing": ("R4", "")}),
     (SCORE, SOME_ROWS[1::3], "no", WORDING),
+    (CARD, SOME_ROWS[::3], "yes", {"x": ("R1", ""), "job": ("R1", "")}),
     (DATED_CARD, ROWS_2[::37], True, {"picked up is missing": ("R5", "")}),
 ]
 
 
 def check_reasons(load, model, rows, to, wording):
-    """`load` turns a document into a function of one row."""
     evaluate = load(document := model.export("pmml", reasons=3, reasons_to=to, wording=wording))
     found = [dict(evaluate(row)) for row in inputs(model, document, rows)]
     check(model, rows, found)
     for row, right in zip(
         found, model.column_reasons(rows, 3, to=to, wording=wording), strict=True
     ):
-        # PMML4S repeats the last reason where there are too few.
-        codes = dict.fromkeys(filter(None, (row[f"reason_{n}_code"] for n in (1, 2, 3))))
-        assert list(codes) == [reason.code or reason.column for reason in right]
+        codes = [reason.code or reason.column for reason in right]
+        assert [row[f"reason_{n}_code"] for n in (1, 2, 3)] == codes + [None] * (3 - len(codes))
+
+
+@pytest.fixture(params=["pypmml", "jpmml_evaluator"])
+def load(request):
+    """Turns a document into a function of one row. Each evaluator has a process of its own."""
+    library = engines.on_java(request.param)
+    if request.param == "pypmml":
+        yield lambda document: library.Model.fromString(document).predict
+        library.Model.close()
+        return
+    backend = library.make_backend("py4j")
+
+    def load(document):
+        evaluator = library.make_evaluator(document.encode(), backend).verify()
+        # Otherwise the Python wrapper hides a NaN from the evaluator.
+        return partial(evaluator.evaluate, nan_as_missing=False)
+
+    yield load
+    backend.destroyGateway()
+
+
+def check_cells(load):
+    def points(model, *cells):
+        evaluate = load(model.export("pmml"))
+        return [evaluate({"c": cell})["points"] for cell in cells]
+
+    for shape in ("rules", "score"):
+        number = replace(bits("number, float32", "c <= 1.1", "c is missing"), shape=shape)
+        assert points(number, float(np.float32(1.1)), 1.2, math.nan, "", None) == [1, 0, 2, 2, 2]
+        boolean = replace(bits("boolean", "c = true", "c is missing"), shape=shape)
+        assert points(boolean, True, False, math.nan, "", None) == [1, 0, 2, 2, 2]
+        assert points(boolean, "TRUE", 0, 1.0) == [1, 0, 1]
+        codes = replace(bits('category {"2", "007"}', 'c = "2"', "c is missing"), shape=shape)
+        assert points(codes, "2.0", " 2\xa0", "007", " NA ", "", None) == [1, 1, 0, 2, 2, 2]
 
 
 @pytest.mark.slow
 @allow_notes("have no values at all", "that training did not see")
-def test_an_evaluator_gives_the_same():
-    pypmml = engines.on_java("pypmml")
-    try:
-        for model, rows in cases():
-            loaded = pypmml.Model.fromString(document := model.export("pmml"))
-            check(model, rows, [dict(loaded.predict(row)) for row in inputs(model, document, rows)])
-        for case in REASONS:
-            check_reasons(lambda document: pypmml.Model.fromString(document).predict, *case)
-    finally:
-        pypmml.Model.close()
+def test_an_evaluator_gives_the_same(load):
+    for model, rows in cases():
+        evaluate = load(document := model.export("pmml"))
+        check(model, rows, [dict(evaluate(row)) for row in inputs(model, document, rows)])
+    for case in REASONS:
+        check_reasons(load, *case)
+    check_cells(load)
 
 
 def test_it_is_a_scorecard_where_the_shape_allows():

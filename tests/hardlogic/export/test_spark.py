@@ -9,7 +9,7 @@ from ..random_models import points_by_hand, random_model
 from . import engines, test_same_points
 from .deployed import CARD, LIST_OF_THREE, SOME_ROWS, check_extras
 from .test_cells import bits
-from .test_sql import CODES, NUMBER, TRUTHS
+from .test_sql import CODES, NUMBER
 
 pytestmark = pytest.mark.slow
 SETTINGS = {
@@ -63,6 +63,10 @@ def shapes_probabilities_and_reasons(spark, folder):
     store(spark, pd.DataFrame(SOME_ROWS).rename_axis("row").reset_index(), folder / "rows.parquet")
     for model in (CARD, LIST_OF_THREE, random_model(101)):
         check_extras(lambda model=model, **options: run(spark, model, **options), model, SOME_ROWS)
+    query = CARD.export("sql", dialect="spark", reasons=3)
+    third = spark.sql(f"SELECT * FROM ({query}) WHERE reason_3_column = 'job'")
+    ranked = CARD.column_reasons(SOME_ROWS, top=3)
+    assert third.count() == sum(len(row) == 3 and row[2].column == "job" for row in ranked) > 0
     graded = random_model(1, graded=True)
     assert [row["points"] for row in run(spark, graded)] == graded.points(SOME_ROWS).tolist()
 
@@ -70,12 +74,18 @@ def shapes_probabilities_and_reasons(spark, folder):
 def cells_of_other_types(spark):
     assert points(spark, NUMBER, "1.1F", "188.92188F", "FLOAT('NaN')") == [1, 4, 2]
     assert points(spark, CODES, "7.00", "250.10", "-9.00") == [2, 4, 16]
-    assert points(spark, TRUTHS, "'True' COLLATE UTF8_LCASE", "'TRUE' COLLATE UTF8_LCASE") == [1, 0]
+    twins = bits('category {"a", "A"}', 'c = "a"')
+    assert points(spark, twins, "'a' COLLATE UTF8_LCASE", "'A' COLLATE UTF8_LCASE") == [1, 0]
     dated = bits('date, zone "America/New_York"', "c > 2024-01-31")
     texts = ("'2024-02-01T04:59:59.9Z'", "'2024-01-31 21:00:00-08'", "'2024-02-01 00:30'")
     assert points(spark, dated, *texts) == [0, 1, 1]
     with pytest.raises(Exception, match=r'column "c" needs a date.*2023-02-29'):
         points(spark, dated, "'2023-02-29'")
+    plain = bits("date", "c > 2024-01-31")
+    assert points(spark, plain, "TIMESTAMP_NTZ '2024-02-01 00:30'") == [1]
+    # A loader made an instant of this text, on the session's clocks.
+    with pytest.raises(Exception, match="no TIMESTAMP unless"):
+        points(spark, plain, "TIMESTAMP '2024-02-01 00:30'")
 
 
 @allow_notes("have no values at all", "that training did not see")

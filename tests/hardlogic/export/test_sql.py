@@ -7,6 +7,7 @@ import pytest
 
 from hardlogic import InputError, Model
 
+from ...notes import allow_notes
 from .databases import Database, quoted
 from .test_cells import bits
 
@@ -35,21 +36,23 @@ READ = [
     (ALL, NUMBER, "TEXT", quoted("9", " 1e-3\xa0", "NA", "?", "", "None", "\u2014", "refused"),
      [0, 1, 2, 2, 2, 2, 2, 2]),
     (ALL, GROUPED, "NUMERIC(6, 3)", ["1.234", "1.199"], [1, 0]),
-    (ALL, CODES, "FLOAT8", ["1", "7", "250.1", "250.10000000000002", "-9", LONG[0], None],
-     [1, 2, 4, 0, 16, 0, 16]),
+    (ALL, CODES, "FLOAT8", ["1", "7", "250.1", "250.10000000000002", "-9", None],
+     [1, 2, 4, 0, 16, 16]),
     (TYPED, CODES, "REAL", quoted("1", "250.1", "NaN", "-NaN"), [1, 4, 16, 16]),
     (ALL, CODES, "NUMERIC(10, 2)", ["1", "7", "250.1", "2"], [1, 2, 4, 0]),
     (ALL, CODES, "BIGINT", [*LONG, "7"], [8, 0, 2]),
     (ALL, CODES, "TEXT", quoted("1", "1.0", "7", "007", "250.10", "-9", *LONG),
-     [1, 0, 0, 2, 0, 16, 8, 0]),
+     [1, 1, 2, 2, 0, 16, 8, 0]),
     (ALL, CODES, "CHAR(8)", quoted("1", "007 "), [1, 2]),
-    (ALL, TWINS, "NUMERIC(2, 1)", ["1.0"], [0]),
+    (("postgres",), bits('category {"ö", "a"}', 'c = "ö"'), "BYTEA", quoted("ö", "a"), [1, 0]),
+    (ALL, TWINS, "TEXT", quoted("1.0", "01"), [1, 2]),
     (ALL, TRUTHS, "BOOLEAN", ["TRUE", "FALSE", None], [1, 2, 0]),
-    (ALL, TRUTHS, "TEXT", quoted("True", "true", "1"), [1, 1, 0]),
+    (ALL, TRUTHS, "TEXT", quoted("True", "true", "2"), [1, 1, 0]),
+    (TYPED, TRUTHS, "TEXT", quoted("1"), [0]),
     (ALL, BOOLEAN, "NUMERIC(3, 2)", ["1", "0", None], [1, 2, 0]),
     (ALL, BOOLEAN, "TEXT", quoted(" TRUE", "0", "n/a"), [1, 2, 0]),
     (ALL, LEVELS, "FLOAT8", ["9", "10", "11"], [0, 1, 4]),
-    (ALL, LEVELS, "TEXT", quoted("10+ ", "10.0"), [3, 4]),
+    (ALL, LEVELS, "TEXT", quoted("10+ ", "10.0", "10.00"), [3, 1, 4]),
     (ALL, DATE, "DATE", quoted("2024-01-31", "2024-02-01", None), [0, 1, 4]),
     (ALL, DATE, "TIMESTAMP", quoted("2024-01-31 23:00:00.9", "2024-01-31 23:00:01"), [0, 2]),
     (ALL, DATE, "TEXT", quoted("2024-01-31T23:30-05:00", "2024-02", " 2024-01", "NaT"),
@@ -69,6 +72,9 @@ UNREADABLE = [
     *((DATE, "TEXT", cell) for cell in quoted("01/02/2024", "2024-01-31 11:30 PM", "now", "13:00")),
     *((TIME, "TEXT", cell) for cell in quoted("1:30 PM", "25:00", "12:61", "2024-01-31 10:00")),
     (SPAN, "TEXT", "'1 month'"),
+    (SPAN, "BIGINT", "3600000000000"),
+    # Each may have been either of two texts.
+    (TWINS, "INTEGER", "1"),
 ]
 
 
@@ -77,6 +83,13 @@ def test_columns_of_any_type(database):
         if database.dialect in dialects:
             database.store(sql_type, cells)
             assert database.points(model) == right, (sql_type, cells)
+
+
+@allow_notes("have no values at all", "that training did not see", "has no zone")
+def test_those_are_the_points_that_predict_gives_the_texts():
+    for _, model, sql_type, cells, right in READ:
+        if sql_type == "TEXT":
+            assert model.points({"c": [cell[1:-1] for cell in cells]}).tolist() == right
 
 
 def test_a_cell_that_cannot_be_read_stops_the_query_and_is_named(database):

@@ -16,8 +16,6 @@ from . import engines
 from .deployed import CARD, HOSTILE, LIST, SHAPED, SOME_ROWS, WORDING, check_extras
 from .test_cells import bits
 
-NEVER_RUN = {"bigquery": "bigquery", "snowflake": "snowflake", "sqlserver": "tsql"}
-
 
 def check(database, model, rows, **options):
     database.execute("DROP TABLE IF EXISTS data")
@@ -68,17 +66,17 @@ def test_a_list_is_one_case_and_a_scorecard_one_for_each_column():
     assert [len(case.args["ifs"]) for case in step(CARD, "bins").find_all(exp.Case)] == [5, 3, 2]
 
 
-@pytest.mark.parametrize("dialect", ["spark", *NEVER_RUN])
+@pytest.mark.parametrize("dialect", ["spark", "bigquery", "snowflake", "sqlserver"])
 @allow_notes("cannot look up the zone")
 def test_a_query_parses_and_users_text_stays_text(dialect):
-    read = NEVER_RUN.get(dialect, dialect)
+    read = "tsql" if dialect == "sqlserver" else dialect
     extras = {"probabilities": True, "reasons": 2, "wording": WORDING}
     dated = bits('date, zone "Asia/Tokyo"', "c > 2024-01-31")
     exports = [(CARD, extras), (random_model(0, True, True), {}), (random_model(101), {})]
     trees = []
     for model, options in [*exports, (dated, {})]:
         query = model.export("sql", dialect=dialect, table="a.my data", **options)
-        assert ("never been run" in query) == (dialect in NEVER_RUN)
+        assert ("never been run" in query) == (dialect in ("snowflake", "sqlserver"))
         (tree,) = sqlglot.parse(query, read=read)
         assert {table.name for table in tree.find_all(exp.Table) if table.db} == {"my data"}
         trees.append(tree)
@@ -116,8 +114,40 @@ def test_bigquery_gets_names_that_it_allows():
 
     tree = sqlglot.parse_one(export("1.5", "<=2 (a)"), read="bigquery")
     assert tree.named_selects[-2:] == ["p_1_5", "p_<=2 _a_"]
+    tree = sqlglot.parse_one(export("≥65 €", "größe"), read="bigquery")
+    assert tree.named_selects[-2:] == ["p__65 _", "p_größe"]
     with pytest.raises(InputError, match="cannot tell"):
         export("1.5", "1,5")
+    with pytest.raises(InputError, match="takes 300 characters in a name"):
+        export("a" * 299, "b")
+
+
+def test_bigquery_gets_no_query_that_is_too_long_for_it():
+    wording = {"x": "a" * 300_000}
+    assert CARD.export("sql", dialect="bigquery", reasons=1, wording=wording)
+    with pytest.raises(InputError, match="bigquery takes 1,024,000"):
+        CARD.export("sql", dialect="bigquery", reasons=2, wording=wording)
+
+
+@pytest.mark.parametrize("dialect", ["sqlite", "spark", "sqlserver"])
+def test_reasons_grow_linearly_even_if_an_engine_writes_every_step_out(dialect):
+    def size(reasons):
+        rules = "".join(f"c{at} > 1 +{at + 1}\ncolumn c{at}: number\n" for at in range(8))
+        head = "hardlogic 2\npredict y: 1 if points > 0, else 0\nscale 1\nbase 0"
+        query = Model.from_text(f"{head}\n{rules}").export("sql", dialect=dialect, reasons=reasons)
+        tree, sizes = sqlglot.parse_one(query, read=dialect.replace("sqlserver", "tsql")), {}
+
+        def written_out(node):
+            return sum(sizes.get(column.name, 1) for column in node.find_all(exp.Column))
+
+        for select in (*tree.ctes, tree.expressions):
+            roots = select if isinstance(select, list) else [select]
+            for alias in (a for root in roots for a in root.find_all(exp.Alias, exp.PropertyEQ)):
+                sizes[alias.alias or alias.name] = written_out(alias)
+        assert sizes[f"reason_{reasons}_column"] > 8
+        return sum(map(written_out, tree.expressions))
+
+    assert size(6) - size(4) == size(4) - size(2)
 
 
 def _nesting(case):

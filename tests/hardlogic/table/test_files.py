@@ -173,7 +173,7 @@ def test_a_file_may_respell_names_and_categories(write):
     with pytest.warns(DataWarning, match='"TOWN" as "town"'):
         assert model.points(write("TOWN\nKo\u0308ln\n7\nBonn\n")).tolist() == [1, 1, 0]
     assert model.points(write("town\n7\n8\n")).tolist() == [1, 0]
-    assert model.points({"town": ["7"]}).tolist() == [0]
+    assert model.points({"town": ["7", "07"]}).tolist() == [1, 0]
     with pytest.raises(InputError, match='no column "town"'):
         model.points(write("TOWN,Town\na,b\n"))
 

@@ -90,7 +90,8 @@ def test_float32_trains_the_same_model():
     X = np.random.default_rng(0).integers(0, 50, (200, 2)) / 10
     y = np.where(X[:, 0] > 1.1, 0.3, 0.1)
     narrow = RuleRegressor(effort="quick").fit(np.float32(X), pd.Series(y, dtype="Float32"))
-    assert narrow.model_ == RuleRegressor(effort="quick").fit(X, y).model_
+    wide = RuleRegressor(effort="quick").fit(X, y)
+    assert Model.from_text(str(narrow.model_).replace(", float32", "")) == wide.model_
 
 
 LONG = 1234567890123456789
