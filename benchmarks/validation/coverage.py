@@ -26,6 +26,7 @@ class Design(NamedTuple):
         shift: Added to the first class's log-odds, which makes the others rarer.
         paired: Measure the difference between two models.
         blind: Do not tell the intervals of the groups.
+        weighted: Keep each group with a chance that depends on its first label, and weigh it back.
     """
 
     n_classes: int
@@ -35,6 +36,7 @@ class Design(NamedTuple):
     shift: float = 0.5
     paired: bool = False
     blind: bool = False
+    weighted: bool = False
 
     @property
     def task(self) -> Task:
@@ -114,7 +116,7 @@ def coverage(design: Design, samples: int, population: int = 10**6) -> dict[str,
         truth = {k: v - truth[k] for k, v in by_libraries(labels, *outcomes[1]).items()}
     covered = defaultdict(list)
     for _ in range(samples):
-        figures = _figures(design, *sample(design, rng))
+        figures = _figures(design, *sample(design, rng), rng)
         for name in filter(figures.__contains__, truth):
             ends = figures[name].interval
             covered[name].append(ends is not None and ends[0] <= truth[name] <= ends[1])
@@ -122,9 +124,19 @@ def coverage(design: Design, samples: int, population: int = 10**6) -> dict[str,
 
 
 def _figures(
-    design: Design, labels: np.ndarray, outcomes: list[Outcome], groups: np.ndarray
+    design: Design,
+    labels: np.ndarray,
+    outcomes: list[Outcome],
+    groups: np.ndarray,
+    rng: np.random.Generator,
 ) -> dict[str, Figure]:
     task, grouped = design.task, design.size > 1 and not design.blind
+    if design.weighted:
+        firsts = labels[groups.searchsorted(groups)]
+        weights = np.where(firsts > 0, 1, rng.choice([2, 8], design.units)[groups])
+        kept = rng.random(design.units)[groups] * weights < 1
+        roles = {"weights": weights[kept], "groups": groups[kept] if grouped else None}
+        return evaluate(task, labels[kept], *(own[kept] for own in outcomes[0]), **roles).figures
     if not design.paired:
         return evaluate(task, labels, *outcomes[0], groups=groups if grouped else None).figures
     outputs = np.vstack([task.outputs(*outcome) for outcome in outcomes])

@@ -17,6 +17,7 @@ from ..learn.streaming import fit_points_to_all, sample_chunks
 from ..table.columns import Column
 from ..table.conditions import Missing, holds
 from ..table.layout import Expected
+from ..validate.operating_point import operating_text
 from ..validate.own_estimate import fit_and_estimate
 from ..validate.titles import MAIN_FIGURES, title
 from .inputs import chunks_of
@@ -53,11 +54,8 @@ def run(arguments: Namespace) -> None:
     for message in estimate["notes"] if estimate else ():
         note(f"in the estimate, {message}")
     emit(_estimate_text(estimate))
-    if point := model.metadata.get("operating_point"):
-        emit(
-            f"The cut-off was set on {point['rows']:,} other rows, which the rules were not fitted "
-            f"to. Its {point['measure']} there is {point['reached']:.3f}.\n"
-        )
+    if point := operating_text(model):
+        emit(f"{point}\n")
     elif estimate:
         how = (
             f"Each of {estimate['folds']} folds was scored by a fit without it"

@@ -9,7 +9,7 @@ from .._literals import literal, number
 from .._model import Model, load
 from ..validate.intervals import Figure
 from ..validate.metrics import Evaluation, Record
-from ..validate.scoring import MISSING_SEGMENT, Score, score_chunks
+from ..validate.scoring import IN_TRAINING, MISSING_SEGMENT, Score, score_chunks
 from ..validate.source import expected_by_all
 from ..validate.titles import MAIN_FIGURES, OF_CLASSES, OF_RISK_GROUPS, segment_tables, title
 from .inputs import chunks_of, roles_of
@@ -25,7 +25,7 @@ def run(arguments: Namespace) -> None:
     if not arguments.json:
         emit(_headline(score) + "".join(_tables(model, score, arguments.by)))
         return
-    record = score.overall.record() | score.of_rules
+    record = score.overall.record() | score.of_rules | {"training_rows": score.in_training}
     if arguments.by is not None:
         record["segments"] = [{"segment": k} | own.record() for k, own in score.segments.items()]
     emit(json.dumps(record) + "\n")
@@ -48,6 +48,7 @@ def _tables(model: Model, score: Score, by: str | None) -> Iterator[str]:
     overall = score.overall
     heading = "All rows" + ("" if overall.groups is None else f", in {overall.groups:,} group(s)")
     heading += "" if model.positive is None else f", with {literal(model.positive)} as positive"
+    heading += f" ({IN_TRAINING})" if score.in_training else ""
     yield figures_table(heading, overall.figures)
     yield _gains(overall.gains, not model.is_regression)
     yield aligned(

@@ -26,13 +26,13 @@ def run(arguments: Namespace) -> None:
     if table.n_rows < n_rows:
         say(f"Validating on a sample of {table.n_rows:,} of the {n_rows:,} rows.")
     found = cross_validate(data, options, arguments.folds, arguments.jobs)
-    for message in found.overall.notes:
+    for message in (notes := found.overall.notes + found.scope):
         note(message)
     stable = arguments.resamples and stability(data, options, arguments.resamples, arguments.jobs)
     if not arguments.json:
         emit((_figures(found) + (_stability(stable) if stable else "")).lstrip("\n"))
         return
-    record = found.overall.record() | {"folds": fold_records(found)}
+    record = found.overall.record() | {"notes": notes, "folds": fold_records(found)}
     if stable:
         record["stability"] = {"changed": mean(stable.changed), "rules": stable.rules}
     emit(json.dumps(record) + "\n")

@@ -48,7 +48,8 @@ def cross_validate(
         show: "figures", for all held-out rows together, or "folds".
 
     Returns:
-        A pandas frame. For "figures", it is like that of `hardlogic.score`. For "folds", it is
+        A pandas frame. For "figures", it is like that of `hardlogic.score`, and the note on `rows`
+        says what the figures do not show, such as how later rows will fare. For "folds", it is
         indexed by `fold`, from 1, and has `rows`, `n_rules`, `n_literals`, and `accuracy`,
         `macro_f1` and `auc` or, in a regression, `rmse`, `mae` and `r2`.
 
@@ -65,7 +66,9 @@ def cross_validate(
     given = _read(estimator, X, y, sample_weight, counts, groups, times, exposure)
     found = estimates.cross_validate(*given, folds, n_jobs)
     if show == "figures":
-        return frame_of(figure_lines(found.overall), ["measure"])
+        frame = frame_of(figure_lines(found.overall), ["measure"])
+        frame.loc["rows", "note"] = "; ".join(found.scope)
+        return frame
     return frame_of(estimates.fold_records(found), ["fold"])
 
 

@@ -47,7 +47,7 @@ from .search.stages import finish, path_ending_in, strict_objective
 from .shapes import LEARNERS
 from .shapes.added_rules import find_rules
 from .shapes.wide import is_wide, whole_network, wide_rules
-from .thresholding import reserve_rows, with_decision
+from .thresholding import Reserved, reserve_rows, with_decision
 
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.2, 4000
 # From this many distinct rows on, the held-out ones change too little to be worth a new search.
@@ -152,7 +152,7 @@ def _learn(
     return _Draft(problem, rounded(*finish(path.objective, path.state, data)), path, networks)
 
 
-def _decide(data: Dataset, draft: _Draft, reserved: Dataset) -> PlainModel:
+def _decide(data: Dataset, draft: _Draft, reserved: Reserved) -> PlainModel:
     constraints, options = draft.problem.constraints, draft.problem.options
     model = with_decision(draft.model, data, reserved, options, constraints.n_kept)
     model = with_trends(with_baseline(model, data), model.trends | dict(constraints.monotonic))

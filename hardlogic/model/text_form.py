@@ -20,6 +20,7 @@ _LEGEND = (
 _FACTORS_LEGEND = (
     "# Points add up, so their factors multiply. The factors are rounded, and the points exact.",
 )
+_RATES_LEGEND = ("# The figures beside the rules are of the training rows, which flatter them.",)
 _LEVELS_LEGEND = (
     "# An ordered column lists its levels from the lowest. Any other word is missing.",
 )
@@ -38,6 +39,7 @@ def format_model(model: PlainModel) -> str:
     columns = model.circuit.columns
     trends = {name: value for word, value in TRENDS.items() for name in getattr(model, word)}
     ordered = any(column.levels and not column.part for column in columns)
+    lines = body(model, printer)
     blocks = [
         [
             f"hardlogic {VERSION}",
@@ -47,11 +49,12 @@ def format_model(model: PlainModel) -> str:
             _scale(model),
         ],
         list(printer.definitions()),
-        _aligned(body(model, printer), right=len(model.base) == 1 and model.shape != "list"),
+        _aligned(lines, right=len(model.base) == 1 and model.shape != "list"),
         risk_lines(model),
         _baseline_lines(model),
         (MEANINGS[model.shape], *_LEGEND)
         + _FACTORS_LEGEND * (model.link == "log")
+        + _RATES_LEGEND * _has_rates(model, lines)
         + _LEVELS_LEGEND * ordered
         + _LOOKUP_LEGEND * model.circuit.has_lookups
         + _GRADED_LEGEND * model.circuit.graded,
@@ -84,6 +87,12 @@ def _baseline_lines(model: PlainModel) -> list[str]:
         "# its last time ends the follow-up.",
         with_set("baseline", steps),
     ]
+
+
+def _has_rates(model: PlainModel, lines: Sequence[Line]) -> bool:
+    """An older file, which records no roles, keeps its text, since reports name it by a hash."""
+    has_any = any(line.comment.startswith(("# share", "# precision")) for line in lines)
+    return has_any and "roles" in model.metadata
 
 
 def _scale(model: PlainModel) -> str:

@@ -49,16 +49,6 @@ def _plain(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
-def tuning(model: Model) -> Iterator[Block]:
-    point = _mapping(model, "operating_point")
-    if all(is_number(point.get(key)) for key in ("asked", "reached", "rows")):
-        yield Text(
-            f"In training, the cut-off was set for a {point.get('measure')} of {point['asked']:g}, "
-            f"and reached {point['reached']:.3f} on {amount(point['rows'])} rows that the rules "
-            "were not fitted to."
-        )
-
-
 def making(model: Model) -> Iterator[Block]:
     known = model.metadata
     facts = {name: _plain(known[key]) for key, name in _FACTS.items() if known.get(key, {}) != {}}

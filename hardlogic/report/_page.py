@@ -20,7 +20,7 @@ from ..validate.comparison import class_order, compare_chunks
 from ..validate.drift import drift_chunks
 from ..validate.inputs import chunks_and_roles
 from ..validate.metrics import Task
-from ..validate.scoring import Score, score_chunks
+from ..validate.scoring import IN_TRAINING, Score, score_chunks
 from ..validate.source import Roles, Source
 from ..validate.titles import MAIN_FIGURES, title
 from . import _changes, _performance, _rules, _validation
@@ -102,6 +102,7 @@ def page_of(
     with noting(said) as limits:
         drift = drift_chunks(model, tables, replace(roles, by=None)) if len(rows.counts) else None
 
+    notes += [IN_TRAINING] if score and score.in_training else []
     overall = score.overall if score else None
     sections: Sections = {
         _rules.HEADINGS[model.shape]: _rules.rules(model, rows, bool(score), horizons)

@@ -9,6 +9,7 @@ from scipy.special import expit
 from .._literals import literal, number
 from .._model import Model
 from ..validate.metrics import Evaluation
+from ..validate.operating_point import operating_text
 from ..validate.scoring import MISSING_SEGMENT, Score
 from ..validate.titles import OF_CLASSES, capitalised, segment_tables, title
 from ._accuracy import confusion, draw_bands, draw_calibration, draw_errors, draw_lift, draw_roc
@@ -30,7 +31,6 @@ from ._blocks import (
     words,
 )
 from ._figures import Key
-from ._making import tuning
 from ._rows import Scored
 from ._rules import decision
 from ._survival import risk_group_blocks
@@ -106,7 +106,8 @@ def operating_point(model: Model, rows: Scored, found: Evaluation | None) -> Ite
     meaning = "" if model.shape == "any" else f" That cut-off is a probability of {chance}."
     flagged = f" It flags {percent(rows.share(rows.predicted == position))} of these rows."
     yield Text(decision(model) + meaning + flagged)
-    yield from tuning(model)
+    if tuned := operating_text(model):
+        yield Text(f"In training, {tuned}")
     if found:
         figures = {key: found.figures[key] for key in _AT_CUT_OFF}
         yield Grid([figures_listing("On these rows", figures), _confusion(model, rows)])

@@ -41,7 +41,7 @@ def finer_cuts(model: Model, column: Column) -> list[float]:
 
 def share_seen_once(model: Model, name: str) -> float:
     stored = _entry(model.metadata.get("seen_once"), name)
-    return stored if _is_number(stored) and 0 <= stored <= 1 else 0.0
+    return stored if is_number(stored) and 0 <= stored <= 1 else 0.0
 
 
 def rule_coverage(model: Model) -> np.ndarray | None:
@@ -57,7 +57,7 @@ def score_bands(model: Model) -> list[Bands] | None:
         return None
     for bands in scores:
         cuts = _entry(bands, "cuts")
-        if not isinstance(cuts, list) or not all(_is_number(cut) for cut in cuts):
+        if not isinstance(cuts, list) or not all(is_number(cut) for cut in cuts):
             return None
         rows = _counts(_entry(bands, "rows"), len(cuts) + 1)
         if rows is None or not rows.any() or cuts != sorted(set(cuts)):
@@ -70,12 +70,12 @@ def _entry(mapping: Any, key: str) -> Any:
     return mapping.get(key) if isinstance(mapping, dict) else None
 
 
-def _is_number(value: Any) -> bool:
+def is_number(value: Any) -> bool:
     return type(value) in (int, float) and abs(value) < 2**53
 
 
 def _counts(values: Any, length: int) -> np.ndarray | None:
     if not isinstance(values, list) or len(values) != length:
         return None
-    valid = all(_is_number(value) and value >= 0 for value in values)
+    valid = all(is_number(value) and value >= 0 for value in values)
     return np.array(values, np.float64) if valid else None

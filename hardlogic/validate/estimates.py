@@ -21,6 +21,7 @@ from ..model.plain import PlainModel
 from ..table.columns.quiet import quietly
 from .batch import Batch
 from .metrics import Evaluation, Task, evaluate_rows
+from .scope import scope_notes
 from .titles import MAIN_FIGURES
 
 T = TypeVar("T")
@@ -33,10 +34,12 @@ class Fold(NamedTuple):
 
 
 class Validation(NamedTuple):
-    """The figures of all held-out rows together, and each fold's model with its own."""
+    """The figures of all held-out rows together, and each fold's model with its own. `scope`
+    says what they do not show."""
 
     overall: Evaluation
     folds: list[tuple[Model, Evaluation]]
+    scope: list[str]
 
 
 def cross_validate(rows: Dataset, options: Options, count: int, n_jobs: int | None) -> Validation:
@@ -56,7 +59,7 @@ def cross_validate(rows: Dataset, options: Options, count: int, n_jobs: int | No
     found = [Fold(model, *split) for model, split in zip(models, splits, strict=True)]
     task = Task.of(*models)
     each = [(x.model, evaluate_trials([Trial(x.model, x.held_out)], task)) for x in found]
-    return Validation(evaluate_folds(found, count), each)
+    return Validation(evaluate_folds(found, count), each, scope_notes(rows, options))
 
 
 def evaluate_folds(found: Sequence[Fold], count: int) -> Evaluation:

@@ -58,7 +58,8 @@ def score(
             classes; or "survival", for a survival model. Only "figures" and "classes" go with `by`.
 
     Returns:
-        A pandas frame. With `by`, its index starts with `segment`.
+        A pandas frame. With `by`, its index starts with `segment`. `attrs["training_rows"]` says
+        whether the rows seem to be those of the fit, which flatter the model.
 
         - "figures" is indexed by `measure`, such as `accuracy`, `auc` or `rmse`, and has `value`,
           `low`, `high` and `note`. What is undefined is `<NA>`, and `note` says why.
@@ -99,13 +100,16 @@ def score(
 
     index = {"figures": ["measure"], "classes": ["class"]}.get(show, [])
     if by is None:
-        return frame_of(lines(found.overall), index)
-    records = [
-        {"segment": MISSING_SEGMENT if name is None else name, **line}
-        for name, segment in found.segments.items()
-        for line in lines(segment)
-    ]
-    return frame_of(records, ["segment", *index])
+        frame = frame_of(lines(found.overall), index)
+    else:
+        records = [
+            {"segment": MISSING_SEGMENT if name is None else name, **line}
+            for name, segment in found.segments.items()
+            for line in lines(segment)
+        ]
+        frame = frame_of(records, ["segment", *index])
+    frame.attrs["training_rows"] = found.in_training
+    return frame
 
 
 def drift(

@@ -18,6 +18,7 @@ from ..learn.networks.proposals import Network
 from ..learn.options import Options
 from .estimates import Fold, checked_folds, evaluate_folds, evaluate_trials, fit_quietly
 from .metrics import Evaluation, flattened, notes_on
+from .scope import scope_notes
 from .titles import MAIN_FIGURES
 
 # Each fold costs a fit, and three are the fewest that learn from most of the rows.
@@ -46,6 +47,8 @@ def fit_and_estimate(rows: Dataset, options: Options) -> Estimated:
     estimate = _record([public(trial.model)], evaluate_trials([trial])) if trial else None
     if folds := list(_fitted_in_time(splits, options)):
         estimate = _record([fold.model for fold in folds], evaluate_folds(folds, _FOLDS))
+    if estimate:
+        estimate["notes"] += scope_notes(rows, options)
     model = replace(model, metadata=model.metadata | {"estimate": estimate})
     return Estimated(model, path and [*path[:-1], model], estimate, networks)
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from .._errors import listing, note
 from .._model import Model
+from ..model.cards import training_counts
 from ..model.metrics import unit_of
 from ..model.quality import count_holding, holding, mean_quality, overlaps
 from ..model.survival import excess_events
@@ -19,14 +20,17 @@ from .segments import Segments
 from .source import Roles, Source
 
 MISSING_SEGMENT = "(missing)"
+IN_TRAINING = "these seem to be the training rows, which flatter the model"
 
 
 class Score(NamedTuple):
-    """`of_rules` has the model's size and `quality`. A segment of missing values is None."""
+    """`of_rules` has the model's size and `quality`. A segment of missing values is None.
+    `in_training` says whether the rows seem to be those that the model was fitted to."""
 
     overall: Evaluation
     of_rules: dict[str, float | None]
     segments: dict[str | None, Evaluation]
+    in_training: bool
 
 
 def score_chunks(
@@ -46,10 +50,14 @@ def score_chunks(
     source.finish()
     rows = Batch.joined(batches)
     size = {"n_rules": model.n_rules, "n_literals": model.n_literals}
-    quality = _quality(model, rows, zip(batches, rules, strict=True))
+    counts, both = _count_rules(model, rows, zip(batches, rules, strict=True))
+    quality, in_training = (
+        mean_quality(model, counts, both),
+        _are_training(model, source.cases, counts),
+    )
     batches.clear()
     rows = rows.normalised()
-    found = Score(evaluate_rows(task, rows), size | quality, {})
+    found = Score(evaluate_rows(task, rows), size | quality, {}, in_training)
     if segments:
         numbers = np.concatenate(row_segments)
         for name, number in segments.in_order():
@@ -70,9 +78,19 @@ def _note_gaps(score: Score) -> None:
         note(f"segment(s) {listing(own)}: {message}")
 
 
-def _quality(
+def _are_training(model: Model, cases: int, counts: dict[str, Any]) -> bool:
+    """Other rows would hardly give each rule the same coverage and hits."""
+    keys = ("rule_rows", "rule_hits")
+    before = [training_counts(model, key) for key in keys]
+    if None in before or not model.n_rules or model.metadata["rows"] != cases:
+        return False
+    now = np.array([counts[key] for key in keys]) * cases / counts["rows"]
+    return np.allclose(np.array(before), now)
+
+
+def _count_rules(
     model: Model, rows: Batch, parts: Iterable[tuple[Batch, np.ndarray]]
-) -> dict[str, float | None]:
+) -> tuple[dict[str, Any], np.ndarray]:
     """Each part comes with the packed bits of the rules that hold. What a regression's rule is
     right about depends on the mean of all targets, so they are counted only now."""
     if rows.events is not None:
@@ -87,4 +105,4 @@ def _quality(
         both += overlaps(holds, batch.counts)
         hits += found["rule_hits"]
     counts = {"rows": cases, "rule_rows": both.diagonal().tolist(), "rule_hits": hits.tolist()}
-    return mean_quality(model, counts, both)
+    return counts, both

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import stdtrit
 
 from .._errors import InputError
 from .._model import Model
@@ -15,6 +16,7 @@ from ..model.plain import outcome, printed_rules
 from ..model.printing import Printer
 from ..table.columns.quiet import quietly
 from .estimates import check_count, fit_quietly, in_parallel
+from .intervals import UPPER_TAIL
 
 # Two rules are near twins if their truth is correlated this much, either way.
 TWIN = 0.8
@@ -37,14 +39,15 @@ def stability(rows: Dataset, options: Options, count: int, n_jobs: int | None) -
     seeds = np.random.SeedSequence(options.seed).generate_state(count).tolist()
     found = in_parallel(_again, [(model, data, options, seed) for seed in seeds], n_jobs)
     returned, points, changed = map(np.array, zip(*found, strict=True))
-    low, high = np.quantile(points, [0.025, 0.975], axis=0)
+    # A refit shrinks points otherwise than a teacher does, so only their spread carries over.
+    margins = stdtrit(count - 1, UPPER_TAIL) * points.std(axis=0, ddof=1)
     circuit = printed_rules(model)
     texts = map(Printer(circuit).expression, circuit.outputs)
     records = []
     for at, text in enumerate(texts):
         # With more classes, those of the class to which the rule gives most.
         own = int(np.argmax(np.abs(model.rule_points[at])))
-        ends = [float(low[at, own]), float(high[at, own])]
+        ends = [model.rule_points[at][own] + side * float(margins[at, own]) for side in (-1, 1)]
         record = {"rule": text, "returns": float(returned[:, at].mean())}
         record |= {"class": model.classes[own]} if len(model.base) > 1 else {}
         records.append(record | {"points": model.rule_points[at][own], "points_interval": ends})

@@ -87,7 +87,7 @@ def identity_of(data: Dataset, options: Options) -> dict[str, Any]:
         "weights": digest_of(data.case_weights),
         "counts": digest_of(None if data.n_cases == data.n_rows else data.cases),
         **{name: getattr(options, name) for name in _OPTIONS},
-        "operating_point": options.operating_point is not None,
+        "operating_point": options.operating_point and options.operating_point.measure,
         "loss": getattr(options.loss, "__name__", options.loss),
         **{name: [_text_of(rule) for rule in own] for name, own in rules.items()},
         "increasing": list(known.increasing),

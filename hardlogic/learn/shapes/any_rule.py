@@ -11,7 +11,7 @@ from ..data.dataset import Dataset
 from ..options import Options
 from ..points.calibration import calibrated, class_weights
 from ..points.decision import log_costs
-from ..points.operating import OperatingPoint
+from ..points.operating import Choice, OperatingPoint
 from ..points.rounding import with_whole_points
 from ..problem import Problem
 from ..search.branch_losses import Curve
@@ -39,13 +39,14 @@ def learn_any(problem: Problem) -> PlainModel:
 
 def cut_any(
     model: PlainModel, point: OperatingPoint, held_out: Dataset, data: Dataset, n_kept: int
-) -> PlainModel:
+) -> tuple[PlainModel, Choice]:
     """The first so many rules, as the held-out rows decide."""
     circuit = model.circuit
     truth = circuit.truth(held_out.values, held_out.n_rows)
     counts = branch_counts(truth, class_weights(held_out))
-    size = point.choose(counts[:-1], counts[-1], least=n_kept)
-    return _model(_without_idle(circuit.only(circuit.outputs[:size]), data, n_kept), data)
+    choice = point.choose(counts[:-1], counts[-1], held_out, least=n_kept)
+    first = circuit.only(circuit.outputs[: choice.size])
+    return _model(_without_idle(first, data, n_kept), data), choice
 
 
 def refit_any(model: PlainModel, data: Dataset) -> PlainModel:

@@ -43,7 +43,7 @@ def dated_style(table: Table, name: str, words: Collection[str]) -> str:
     readable = DAY_FIRST if order == ISO else order
     years = _years(np.array([read_date(word, readable) for word in short or words], float))
     if short and years.size:
-        firsts = range(_PIVOT - 99, 1900, -1) if _is_birth(name) else range(FIRST_YEAR, 1930, -1)
+        firsts = range(_PIVOT - 99, 1900, -1) if is_birth(name) else range(FIRST_YEAR, 1930, -1)
         years = min((first + (years - first) % 100 for first in firsts), key=np.ptp)
         if years.min() < FIRST_YEAR or years.max() > _PIVOT:
             note(
@@ -66,7 +66,7 @@ def _years(days: np.ndarray) -> np.ndarray:
 def _first_year(name: str, years: np.ndarray) -> int:
     """Of the hundred that two digits may mean, in any later table too. They hold training's."""
     earliest, latest = (int(years.min()), int(years.max())) if years.size else (_PIVOT, _PIVOT)
-    if _is_birth(name):
+    if is_birth(name):
         return min(earliest, max(latest + 10, _PIVOT) - 99)
     return FIRST_YEAR if earliest > 1988 else min(earliest, (earliest + latest + 1) // 2 - 49)
 
@@ -93,7 +93,7 @@ def useful_parts(name: str, moments: np.ndarray) -> list[Part]:
     """The parts that vary and come round again, so that a rule on them can hold for later dates."""
     moments = moments[:, ~np.isnan(moments[0])]
     days = np.unique(moments[0])
-    if not days.size or _is_birth(name):
+    if not days.size or is_birth(name):
         return []
     # The weekday of a month's first or last day is an accident of the calendar.
     dates = days.astype(np.int64).astype("M8[D]")
@@ -123,5 +123,5 @@ def _varies(values: np.ndarray) -> bool:
     return bool(np.fmin.reduce(values) < np.fmax.reduce(values))
 
 
-def _is_birth(name: str) -> bool:
+def is_birth(name: str) -> bool:
     return bool(_BIRTH.search(" ".join(name_words(name))))

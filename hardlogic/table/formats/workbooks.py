@@ -1,7 +1,5 @@
 """The records of an xlsx workbook."""
 
-import re
-import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
@@ -14,10 +12,8 @@ from ..cells.values import word_of
 from ..layout.header import HEAD, Expected
 from ..layout.rows import Record, extent, filled
 from ..limits import check_cell, check_implied_cells
+from .formulas import unsaved_formulas
 from .sources import library_errors
-
-# A formula and its saved value, which is None if there is none. An empty text is a value.
-_FORMULA = re.compile(rb'<c\b(?![^>]*"str")[^>]*><f\b[^<]*(?:</f>)?(?:<v>([^<]+))?')
 
 
 class Merge(NamedTuple):
@@ -33,11 +29,6 @@ def workbook(file: IO[bytes], source: str, sheet: str | None, expect: Expected) 
     """The named sheet, or else the first that has the most of the expected names."""
     calamine = optional("python_calamine", "reading a workbook")
     with library_errors(source, "not valid xlsx"):
-        with zipfile.ZipFile(file) as archive:
-            for name in filter(re.compile(r"worksheets/[^/]*xml$").search, archive.namelist()):
-                with archive.open(name) as xml:
-                    _note_unsaved(xml, source)
-        file.seek(0)
         book = calamine.load_workbook(file)
         visible = {
             each.name: each.visible == calamine.SheetVisibleEnum.Visible
@@ -45,7 +36,8 @@ def workbook(file: IO[bytes], source: str, sheet: str | None, expect: Expected) 
             if each.typ == calamine.SheetTypeEnum.WorkSheet
         }
         load = partial(book.get_sheet_by_name, load_merged_cells=True)
-        page = load(_sheet(load, visible, sheet, source, expect))
+        page = load(name := _sheet(load, visible, sheet, source, expect))
+        _check_formulas(unsaved_formulas(file, name), page, source, expect)
         bottom, right = page.end or (0, 0)
         merges = [
             Merge(top + 1, left, min(end[0], bottom) + 1, min(end[1], right))
@@ -59,19 +51,18 @@ def workbook(file: IO[bytes], source: str, sheet: str | None, expect: Expected) 
             yield line, row
 
 
-def _note_unsaved(xml: IO[bytes], source: str) -> None:
-    """The library reads a formula that has no saved value as an empty cell."""
-    values, rest = Counter[bytes](), b""
-    while block := xml.read(2**20):
-        text, _, rest = (rest[-(2**20) :] + block).rpartition(b"</c>")
-        found = _FORMULA.findall(text) if b"<f" in text else []
-        values.update(value if value in (b"", b"0") else b"other" for value in found)
-    # XlsxWriter, and pandas through it, saves 0 for every formula.
-    if unsaved := values[b"0"] if values.total() == values[b"0"] > 1 else values[b""]:
-        note(
-            f"{source}: {unsaved:,} formula(s) have no saved value, or only a 0 in its place, and "
-            "are read as missing or 0; open the workbook in a spreadsheet and save it again"
-        )
+def _check_formulas(unsaved: Counter[int], page: Any, source: str, expect: Expected) -> None:
+    """They are an error in the target, and in a column that had values in training."""
+    problem = (
+        f"{source}: {unsaved.total():,} formula(s) have no saved value, or only a 0 in its place"
+    )
+    remedy = "open the workbook in a spreadsheet and save it again"
+    for _, row in islice(_records(page), HEAD) if unsaved else ():
+        names = (cell.strip() for at, cell in enumerate(row) if at in unsaved)
+        if needed := [name for name in names if name in (*expect.categories, expect.target)]:
+            raise InputError(f"{problem}, so {listing(needed)} cannot be read; {remedy}")
+    if unsaved:
+        note(f"{problem}, and are read as missing or 0; {remedy}")
 
 
 def _sheet(

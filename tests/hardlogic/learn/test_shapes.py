@@ -291,8 +291,9 @@ def test_an_operating_point_holds_on_new_rows(shape, tune):
     flagged, bad = point[0].predict(NEW) == "bad", NEW_Y == "bad"
     counted = {"sensitivity": flagged[bad], "precision": bad[flagged], "share": flagged}
     cases, asked, reached = counted[point[1]["measure"]], point[1]["asked"], point[1]["reached"]
-    error = (reached * (1 - reached) * 21 / len(cases)) ** 0.5
-    assert (reached <= asked) if "share" in tune else (reached >= asked)
+    error = (reached * (1 - reached) / point[1]["cases"]) ** 0.5
+    shortfall = cases.mean() - asked if "share" in tune else asked - cases.mean()
+    assert shortfall < 3 * error
     assert abs(cases.mean() - reached) < 3 * error
     assert model.metadata["rows"] + point[1]["rows"] == 4000
 

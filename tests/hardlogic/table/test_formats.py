@@ -21,6 +21,8 @@ from hardlogic.table.formats import sources
 from ...notes import allow_notes
 from ..random_models import text_model
 
+READS = "hardlogic 2\npredict y: 1 if points > 0, else 0\nscale 1\nbase 0\n"
+
 
 def columns(table):
     return {name: list(table.texts(name)) for name in table.names}
@@ -61,6 +63,20 @@ def test_formulas_with_no_saved_value(path):
     save_sheet(path, [["a", "b"], [1, 2], [2, "=A3*2"], [3, "=A4*2"]])
     with pytest.warns(DataWarning, match="2 formula.* no saved value"):
         assert read_table(path).texts("b") == ["2", "", ""]
+    with pytest.raises(InputError, match='"b" cannot be read'):
+        Model.from_text(f"{READS}b > 3 +1\ncolumn b: number").predict(path)
+    other = Model.from_text(f"{READS}a > 2 +1\ncolumn a: number\ncolumn b: ignored")
+    with pytest.warns(DataWarning, match="no saved value"):
+        assert other.predict(path).tolist() == [0, 0, 1]
+
+
+def test_formulas_on_another_sheet_do_not_matter(path):
+    book = openpyxl.Workbook()
+    for row in [["a", "b"], [1, 2], [3, 4]]:
+        book.active.append(row)
+    book.create_sheet("sums", 0).append(["=1+1", "=2+2"])
+    book.save(path)
+    assert read_table(path, sheet="Sheet").texts("b") == ["2", "4"]
 
 
 def test_dates_and_times_in_a_workbook(path):

@@ -1,0 +1,36 @@
+"""What is said of the operating point in a model's metadata."""
+
+from .._model import Model
+from .baseline import is_number
+from .intervals import Figure, Spread, proportion
+
+
+def reached(model: Model) -> Figure | None:
+    """The measure on rows that had no part in choosing the cut-off."""
+    point = model.metadata.get("operating_point")
+    if not isinstance(point, dict):
+        return None
+    value, cases = point.get("reached", ""), point.get("cases", "")
+    if not (is_number(value) and is_number(cases) and 0 <= value <= 1 and cases > 0):
+        return None
+    return Figure(value, proportion(value, Spread(0.0, cases, cases, cases, grouped=False)))
+
+
+def operating_text(model: Model) -> str:
+    """Empty if there is none. Older files have a figure only of the rows that chose the cut-off."""
+    point = model.metadata.get("operating_point")
+    if not (
+        isinstance(point, dict) and is_number(point.get("asked")) and is_number(point.get("rows"))
+    ):
+        return ""
+    text = (
+        f"{point['rows']:,} rows were kept from the rules, to set the cut-off for a "
+        f"{point.get('measure')} of {point['asked']:g}."
+    )
+    if (figure := reached(model)) is None or figure.interval is None:
+        return text
+    low, high = figure.interval
+    return (
+        f"{text} On rows that had no part in setting it, that is {figure.value:.3f} "
+        f"(95% interval {low:.2f} to {high:.2f})."
+    )
