@@ -26,7 +26,7 @@ _FILE = Template("""\
 /* $title
  * Compile this file, or include it. With ${NAME}_DECLARATIONS_ONLY defined it is its own header.
  * It is C99 and C++. Do not use -ffast-math, which breaks the tests for a missing number.
-$classes
+$notes
  */
 #include <math.h>
 #include <stddef.h>
@@ -194,11 +194,14 @@ def _with_floats(model: PlainModel, name: str) -> str:
     packed = ("", "") if model.is_regression or circuit.graded else c_packed.write(model, name, c)
     array = f"const char *const {name}_classes[{name.upper()}_CLASSES]"
     labels = ", ".join(string(str(label)) for label in model.classes)
+    notes = class_lines(model, applies_formula=True)
+    if model.link == "log":
+        notes.append("Link with -lm, for exp.")
     return _FILE.substitute(
         name=name,
         NAME=name.upper(),
         title=title(model),
-        classes="\n".join(f" * {line}" for line in class_lines(model)),
+        notes="\n".join(f" * {line}" for line in notes),
         n_classes=len(model.classes),
         n_scores=len(model.base),
         n_gates=len(c.named) + 1,

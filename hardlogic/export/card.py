@@ -25,6 +25,7 @@ def write_xlsx(model: PlainModel) -> bytes:
     openpyxl, rows = optional("openpyxl", "a workbook"), _rows(model)
     sheet = (book := openpyxl.Workbook()).active
     sheet.title, sheet.freeze_panes = "Scorecard", "A2"
+    percentages = ("share",) if model.is_regression else ("share", "rate")
     for number, row in enumerate(rows, 1):
         for position, value in enumerate(row, 1):
             # XML cannot hold control characters, so such a name is written as in the text form.
@@ -36,7 +37,7 @@ def write_xlsx(model: PlainModel) -> bytes:
             )
             if is_text:
                 cell.data_type = "s"
-            elif rows[0][position - 1] in ("share", "rate" * bool(model.classes)):
+            elif rows[0][position - 1] in percentages:
                 cell.number_format = "0.0%"
     for column in sheet.columns:
         column[0].font = openpyxl.styles.Font(bold=True)
@@ -50,14 +51,10 @@ def _rows(model: PlainModel) -> list[tuple[Any, ...]]:
     def cell(value: Any) -> Any:
         if not isinstance(value, float):
             return value
+        if math.isnan(value):
+            return None
         # A small rate keeps its digits.
-        return (
-            None
-            if math.isnan(value)
-            else round(value, 6)
-            if model.classes
-            else float(f"{value:.6g}")
-        )
+        return float(f"{value:.6g}") if model.is_regression else round(value, 6)
 
     names, base = card_columns(model), {"bin": "base", "points": model.base[0]}
     if "factor" in names:

@@ -18,6 +18,7 @@ from .float32 import for_float32
 from .inputs import inputs, unit_text
 from .onnx_cells import Cells, Graph
 from .spellings import is_worded
+from .text import formula_lines
 
 _OUTPUTS = ("prediction", "points")
 _ABOUT = 'A missing value is NaN, or "" in a text.'
@@ -69,8 +70,9 @@ def write(model: PlainModel, *, float32: Sequence[str] = ()) -> bytes:
         )
         for c in columns
     ]
+    label_type = helper.np_dtype_to_tensor_dtype(labels.dtype)
     outputs = [
-        port("prediction", helper.np_dtype_to_tensor_dtype(labels.dtype)),
+        port("prediction", label_type, about=" ".join(formula_lines(model))),
         port("points", getattr(types, points_type), *[len(labels)] * (len(labels) > 2)),
     ]
     # Patterns came with version 20. A graph without them also runs on older runtimes.

@@ -15,7 +15,7 @@ from .pmml_fields import NUMBER, WORD, Fields, Term, apply, constant, element, e
 from .pmml_reasons import ReasonCodes
 from .pmml_scorecard import characteristics
 from .reason_options import check_reasons
-from .text import title
+from .text import formula_lines, title
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _TYPES = {str: "string", bool: "boolean", int: "integer", float: "double"}
@@ -50,7 +50,7 @@ def write(
     application = element("Application", name="hardlogic", version=__version__)
     root = element(
         "PMML",
-        element("Header", application, description=title(model)),
+        element("Header", application, description=" ".join([title(model), *formula_lines(model)])),
         element("DataDictionary", *fields.dictionary(), target),
         body,
         xmlns="http://www.dmg.org/PMML-4_4",

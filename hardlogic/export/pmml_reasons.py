@@ -25,17 +25,18 @@ from .pmml_fields import Fields, apply, bit, element, remainder
 
 
 class ReasonCodes:
-    """The points that a scorecard's columns lose on the way to one class."""
+    """The points that a scorecard's columns lose on the way to one class, or to a higher value."""
 
     def __init__(self, model: PlainModel, to: Label | None, wording: Wording | None) -> None:
-        if to is None:
+        if to is None and not model.is_regression:
             raise InputError(
                 "PMML counts lost points in one direction, so name one of "
                 f"{listing(model.classes)} with --reasons-to (in Python, reasons_to)"
             )
         self._circuit = model.circuit
         self._words = read_wording(model, {} if wording is None else wording)
-        self._sign = -1 if model.classes[class_position(model, to)] == model.positive else 1
+        upwards = to is None or model.classes[class_position(model, to)] == model.positive
+        self._sign = -1 if upwards else 1
         self._harms = self._sign * np.array(model.rule_points)[:, 0]
         self._rules = rules_on_one_column(model.circuit)
         self.algorithm = "pointsBelow" if self._sign < 0 else "pointsAbove"

@@ -8,7 +8,7 @@ from ..table.conditions import GRID
 from .expressions import Language
 from .float32 import for_float32
 from .python_cells import Readers
-from .text import title
+from .text import formula_lines, title
 
 _MODULES = ("datetime", "math", "numbers", "re", "zoneinfo")
 _GRADES = f"""\
@@ -78,7 +78,7 @@ def write(model: PlainModel, *, float32: Sequence[str] = ()) -> str:
             "Values are numbers, text, True or False, and dates and times or their ISO text.",
             'None and NaN are missing. A value that cannot be read raises ValueError."""',
             "",
-            f"# {title(model)}",
+            *(f"# {line}" for line in [title(model), *formula_lines(model)]),
             *(f"import {name}" for name in modules),
             "",
             f"CLASSES = {model.classes!r}",

@@ -19,7 +19,7 @@ from .spellings import is_dated
 from .sql_cells import Cells
 from .sql_language import SQL
 from .sql_points import Steps
-from .text import comment, title
+from .text import comment, formula_lines, title
 
 # PostgreSQL allows 1,664 and SQLite 2,000.
 _MOST_COLUMNS = 1600
@@ -74,7 +74,7 @@ def write(
     clauses = ", ".join(_clauses(sql, steps, source, len(kept)))
     outputs = {sql.dialect.output_name(name): value for name, value in outputs.items()}
     shown = [f"{value} AS {sql.name(name)}" for name, value in (kept | outputs).items()]
-    header = "\n * ".join([title(model), *map(comment, _caveats(sql))])
+    header = "\n * ".join([title(model), *formula_lines(model), *map(comment, _caveats(sql))])
     last = _select(shown, f"hardlogic_{[*steps][-1]}", "")
     query = f"/* {header}\n */\nWITH {clauses}\n{last}\n"
     if len(query) > (longest := sql.dialect.longest_query or len(query)):

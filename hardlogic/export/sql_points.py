@@ -21,7 +21,10 @@ _LARGEST_EXPONENT = 700
 
 def as_printed(model: PlainModel) -> PlainModel:
     """Only to write the rules from: in a CASE, a list's rules need not exclude the earlier ones."""
-    return replace(model, circuit=printed_rules(model), shape="rules", increasing=(), decreasing=())
+    rules = printed_rules(model)
+    return replace(
+        model, circuit=rules, shape="rules", increasing=(), decreasing=(), peak=(), valley=()
+    )
 
 
 def score_names(model: PlainModel) -> list[str]:

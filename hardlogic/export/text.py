@@ -52,10 +52,16 @@ def title(model: PlainModel) -> str:
     return comment(f"A model of {literal(model.target)}, exported by hardlogic {__version__}.")
 
 
-def class_lines(model: PlainModel) -> list[str]:
+def formula_lines(model: PlainModel) -> list[str]:
+    """How a regression's prediction follows from its points."""
+    return [prediction_sentence(model)] if model.is_regression else []
+
+
+def class_lines(model: PlainModel, applies_formula: bool = False) -> list[str]:
     lines = [f"class {index}: {literal(label)}" for index, label in enumerate(model.classes)]
-    if model.is_regression:
-        lines.append(prediction_sentence(model))
+    if model.is_regression and not applies_formula:
+        lines.append("This gives only the points.")
+    lines += formula_lines(model)
     if model.positive is not None:
         lines.append(f"The points count towards class {model.classes.index(model.positive)}.")
     return list(map(comment, lines))

@@ -1,6 +1,9 @@
 """Models of each shape, and the check of a query's probabilities and reasons."""
 
+import math
+
 import numpy as np
+import pytest
 
 from hardlogic import Model
 
@@ -56,6 +59,33 @@ LIST_OF_THREE = _model(
     else "a" -> "a" +4""",
 )
 SHAPED = [CARD, SCORE, LIST, LIST_OF_THREE]
+_BINS = 'x <= 0.1 +3\n0.1 < x < 3 +9\nx >= 3 -20\nx is missing -4\njob = "it\'s" +5'
+_RULES = 'base -4\nx > 0.1 and job != "it\'s" +11\n`and` = true -6\n`2 fast` is missing +2'
+_SURVIVAL = "predict hazard of died over years: exp(points / scale)\nbaseline {1: 0.1, 5: 0.25}"
+
+
+def _linked(head, shape, rules, columns=_COLUMNS):
+    return Model.from_text(f"hardlogic 3\n{head}\nshape {shape}\n{rules}{columns}")
+
+
+TARIFF = _linked(
+    "predict y per years: exp((points - origin) / scale)\nloss poisson",
+    "scorecard",
+    f"scale 10, origin 2\nbase 1\n{_BINS}",
+    _COLUMNS.replace("codes {-7}", "codes {-7}, peak"),
+)
+COST = _linked("predict y: exp(points / scale)\nloss gamma", "rules", f"scale 7\n{_RULES}")
+FLOORED = _linked("predict y: max(0, points / scale)", "rules", f"scale 7\n{_RULES}")
+FLOORED_CARD = _linked("predict y: max(0, points / scale)", "scorecard", f"scale 7\n{_BINS}")
+HAZARD = _linked(_SURVIVAL, "score", 'scale 4\nx > 0.1 +2\njob != "it\'s" +1\n`and` = false +3')
+# Each model with its prediction as a function of the points.
+LINKED = {
+    "tariff": (TARIFF, lambda points: math.exp((points - 2) / 10)),
+    "cost": (COST, lambda points: math.exp(points / 7)),
+    "floored": (FLOORED, lambda points: max(0, points / 7)),
+    "floored card": (FLOORED_CARD, lambda points: max(0, points / 7)),
+    "hazard": (HAZARD, lambda points: math.exp(points / 4)),
+}
 SOME_ROWS = ROWS[::13]
 HOSTILE = '\'); DROP TABLE data; -- \\\n*/ ${x} "é" %s `\v\a'
 WORDING = {
@@ -66,10 +96,16 @@ WORDING = {
 }
 
 
+def check_predictions(found, model, rows):
+    """They are exact, but for the last digits of an exponential."""
+    right = model.predict(rows).tolist()
+    assert list(found) == (pytest.approx(right, rel=1e-14) if model.link == "log" else right)
+
+
 def check_extras(run, model, rows, top=3, to=None, wording=WORDING):
     """`run` takes the options of an export, and gives the query's rows in order, as dicts."""
     found = run(probabilities=bool(model.classes), reasons=top, reasons_to=to, wording=wording)
-    assert [row["prediction"] for row in found] == model.predict(rows).tolist()
+    check_predictions([row["prediction"] for row in found], model, rows)
     if model.classes:
         chances = [[row[f"p_{label}"] for label in model.classes] for row in found]
         np.testing.assert_allclose(chances, model.predict_proba(rows), rtol=1e-12, atol=1e-300)

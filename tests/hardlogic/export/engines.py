@@ -169,8 +169,9 @@ def c(model, rows, folder, flags=("-O1",), **options):
     )
     strict = ["-pedantic", "-Wall", "-Wextra", "-Werror"]
     language = [] if "c++" in flags else ["-std=c99"]
+    libraries = ["-lm"] if "Link with -lm" in source else []
     run(folder, "cc", *language, *strict, *flags, "-c", "model.c")
-    run(folder, "cc", "-std=c99", *strict, "main.c", "model.o", "-o", "main")
+    run(folder, "cc", "-std=c99", *strict, "main.c", "model.o", "-o", "main", *libraries)
     found = [line.split(",") for line in run(folder, "./main").splitlines()]
     labels = {str(label).encode().hex(): label for label in model.classes}
     answers = [labels[row[0]] if labels else float(row[0]) for row in found]
@@ -180,7 +181,7 @@ def c(model, rows, folder, flags=("-O1",), **options):
 def _simulate(model, rows, folder, source, notes):
     """The bits come from the list in the file itself, read back through the text form."""
     texts = re.findall(r"condition \d+: (.*)", notes)
-    columns = str(model)[str(model).index("\ncolumn ") :]
+    columns = str(model)[str(model).index("\ncolumn ") :].replace(", peak", "")
     rules = "".join(f"{text} +1\n" for text in texts)
     listed = Model.from_text(
         f"hardlogic 2\npredict y: 1 if points > 0, else 0\nscale 1\nbase 0\n{rules}{columns}"

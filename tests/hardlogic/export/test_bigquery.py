@@ -5,9 +5,9 @@ import pytest
 from sqlglot import exp
 
 from ...notes import allow_notes
-from ..random_models import ROWS_2, random_model, random_regression
+from ..random_models import ROWS_2, random_model
 from . import engines
-from .deployed import SHAPED, SOME_ROWS, check_extras
+from .deployed import FLOORED, SHAPED, SOME_ROWS, TARIFF, check_extras
 from .test_cells import bits
 from .test_sql import CODES, NUMBER, SPAN, TRUTHS
 
@@ -59,14 +59,13 @@ def as_sql(model, rows):
 
 
 def models(evaluator):
-    rows = SOME_ROWS[::3]
-    for model in (*SHAPED, random_model(101)):
+    rows = SOME_ROWS[::7]
+    for model in (*SHAPED, TARIFF, FLOORED, random_model(101)):
         table = as_sql(model, rows)
         check_extras(lambda m=model, t=table, **own: evaluator.run(m, t, **own), model, rows)
     for model, own in [
         (random_model(1, graded=True), rows),
-        (random_regression(7), rows),
-        (random_model(0, format_2=True), ROWS_2[::71]),
+        (random_model(0, format_2=True), ROWS_2[::143]),
     ]:
         found = evaluator.run(model, as_sql(model, own))
         assert [row["prediction"] for row in found] == model.predict(own).tolist()

@@ -15,7 +15,18 @@ from hardlogic.table.conditions import OneOf
 from ...notes import allow_notes
 from ..random_models import ROWS_2, random_model, random_regression
 from . import engines
-from .deployed import CARD, LIST, SCORE, SHAPED, SOME_ROWS, WORDING
+from .deployed import (
+    CARD,
+    HAZARD,
+    LINKED,
+    LIST,
+    SCORE,
+    SHAPED,
+    SOME_ROWS,
+    TARIFF,
+    WORDING,
+    check_predictions,
+)
 from .test_cells import bits
 from .test_exports import TEXTS, model_of
 
@@ -38,6 +49,8 @@ column `picked up`: date
 
 def cases():
     for model in (*SHAPED, *map(random_model, range(100, 105)), random_regression(7)):
+        yield model, SOME_ROWS[::3]
+    for model, _ in LINKED.values():
         yield model, SOME_ROWS[::3]
     yield random_model(1, graded=True), SOME_ROWS[::3]
     yield random_model(0, format_2=True), ROWS_2[::71]
@@ -66,7 +79,7 @@ def check(model, rows, found):
         # An output gives way to an input of the same name.
         return [row.get(f"{name}_", row.get(name)) for row in found]
 
-    assert column("prediction") == model.predict(rows).tolist()
+    check_predictions(column("prediction"), model, rows)
     names = ["points"] if len(model.base) == 1 else [f"points_{c}" for c in model.classes]
     assert np.array_equal(np.ravel(list(map(column, names)), "F"), model.points(rows).ravel())
     if model.classes:
@@ -80,6 +93,8 @@ REASONS = [
     (SCORE, SOME_ROWS[::3], "yes", WORDING | {"x is missing": ("R4", "")}),
     (SCORE, SOME_ROWS[1::3], "no", WORDING),
     (CARD, SOME_ROWS[::3], "yes", {"x": ("R1", ""), "job": ("R1", "")}),
+    (TARIFF, SOME_ROWS[::3], None, None),
+    (HAZARD, SOME_ROWS[::3], None, WORDING),
     (DATED_CARD, ROWS_2[::37], True, {"picked up is missing": ("R5", "")}),
 ]
 

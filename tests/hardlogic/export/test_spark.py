@@ -7,7 +7,7 @@ import pytest
 from ...notes import allow_notes
 from ..random_models import points_by_hand, random_model
 from . import engines, test_same_points
-from .deployed import CARD, LIST_OF_THREE, SOME_ROWS, check_extras
+from .deployed import CARD, LIST_OF_THREE, SOME_ROWS, TARIFF, check_extras
 from .test_cells import bits
 from .test_sql import CODES, NUMBER
 
@@ -61,7 +61,7 @@ def every_kind_of_column(spark, folder):
 
 def shapes_probabilities_and_reasons(spark, folder):
     store(spark, pd.DataFrame(SOME_ROWS).rename_axis("row").reset_index(), folder / "rows.parquet")
-    for model in (CARD, LIST_OF_THREE, random_model(101)):
+    for model in (CARD, LIST_OF_THREE, TARIFF, random_model(101)):
         check_extras(lambda model=model, **options: run(spark, model, **options), model, SOME_ROWS)
     query = CARD.export("sql", dialect="spark", reasons=3)
     third = spark.sql(f"SELECT * FROM ({query}) WHERE reason_3_column = 'job'")

@@ -13,7 +13,7 @@ from hardlogic.cli import main
 from ...notes import allow_notes
 from ..random_models import ROWS_2, random_model, random_regression, text_model
 from . import engines
-from .deployed import CARD, HOSTILE, LIST, SHAPED, SOME_ROWS, WORDING, check_extras
+from .deployed import CARD, HAZARD, HOSTILE, LIST, SHAPED, SOME_ROWS, TARIFF, WORDING, check_extras
 from .test_cells import bits
 
 
@@ -36,6 +36,12 @@ def test_every_shape(database):
         check(
             database, model, SOME_ROWS[::3], top=5, to=model.classes[0] if model is CARD else None
         )
+
+
+@allow_notes("have no values at all", "that training did not see")
+def test_reasons_of_a_tariff_and_a_risk_score(database):
+    for model in (TARIFF, HAZARD):
+        check(database, model, SOME_ROWS[::3])
 
 
 @pytest.mark.parametrize("seed", [2, *(pytest.param(s, marks=pytest.mark.slow) for s in (0, 1, 4))])
