@@ -27,6 +27,7 @@ SUITES = {
     "hardware": "hardware.suite",
     "scale": "scale",
     "validation": "validation.suite",
+    "stated": "validation.stated",
     "dbnet-toys": "dbnet.toys",
     "dbnet-iris": "dbnet.iris",
     "dbnet-xor": "dbnet.noisy_xor",

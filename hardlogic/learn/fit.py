@@ -156,7 +156,7 @@ def _decide(data: Dataset, draft: _Draft, reserved: Reserved) -> PlainModel:
     constraints, options = draft.problem.constraints, draft.problem.options
     model = with_decision(draft.model, data, reserved, options, constraints.n_kept)
     model = with_trends(with_baseline(model, data), model.trends | dict(constraints.monotonic))
-    model = without_untested_values(model)
+    model = without_untested_values(model, options.knowledge.codes)
     details: dict[str, Any] = dict(draft.networks[0].details) if draft.networks else {}
     if draft.path:
         objective = draft.path.objective

@@ -10,7 +10,7 @@ from .._errors import InputError
 from .._version import __version__
 from ..model.plain import PlainModel
 from ..model.profile import score_profile
-from ..model.quality import rule_counts
+from ..model.quality import holding, rule_counts
 from ..table.amounts import weighed
 from .data.dataset import Dataset
 from .drift_bins import describe_columns
@@ -66,6 +66,10 @@ def count_rows(model: PlainModel, data: Dataset) -> dict[str, Any]:
     if data.sample_weights is not None or data.exposure is not None:
         exposed = weighed(represented, data.exposure)
         counts["weighted"] = rule_counts(model, data.values, outcomes, exposed)
+    if data.exposure is not None:  # which the rows that `drift` is given need not have yet
+        counts["rule_rows_unexposed"] = (
+            holding(model, data.values, data.n_rows) @ represented
+        ).tolist()
     return counts | {
         "roles": dict(data.roles),
         **describe_columns(model.circuit, data),

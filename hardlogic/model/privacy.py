@@ -1,16 +1,21 @@
 """Keeping the values of columns that no rule tests out of a model."""
 
+from collections.abc import Container
 from dataclasses import replace
 
 from ..table.columns import Column
 from .plain import AnyModel
 
 
-def without_untested_values(model: AnyModel) -> AnyModel:
-    """Each column keeps its place, and how it is read, so that a rule on it can still be added."""
+def without_untested_values(model: AnyModel, coded: Container[str] | None = None) -> AnyModel:
+    """Each column keeps its place, and how it is read, so that a rule on it can still be added.
+
+    Args:
+        coded: The columns whose special codes the user gave, if others' were found in the rows.
+    """
     tested = {column.input_name for column in model.circuit.tested.values()}
     columns = tuple(
-        column if column.input_name in tested else _unlisted(column)
+        column if column.input_name in tested else _unlisted(column, coded)
         for column in model.circuit.columns
     )
     if columns == model.circuit.columns:
@@ -18,7 +23,8 @@ def without_untested_values(model: AnyModel) -> AnyModel:
     return replace(model, circuit=replace(model.circuit, columns=columns))
 
 
-def _unlisted(column: Column) -> Column:
+def _unlisted(column: Column, coded: Container[str] | None) -> Column:
     if column.kind == "category" or (column.levels and not column.part):
         return Column(column.name, "category")
-    return replace(column, missing=())
+    codes = column.codes if coded is None or column.name in coded else ()
+    return replace(column, missing=(), codes=codes)

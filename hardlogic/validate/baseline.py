@@ -45,7 +45,10 @@ def share_seen_once(model: Model, name: str) -> float:
 
 
 def rule_coverage(model: Model) -> np.ndarray | None:
-    rows = training_counts(model, "rule_rows")
+    """By the weights, but not by any exposure."""
+    rows: Any = training_counts(model, "rule_rows")
+    if rows is not None and model.exposure:
+        rows = _counts(model.metadata.get("rule_rows_unexposed"), model.n_rules)
     return None if rows is None else np.array(rows, np.float64) / model.metadata["rows"]
 
 

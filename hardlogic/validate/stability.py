@@ -1,5 +1,6 @@
 """How much of a model comes back when it is learned again from resampled rows."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from .._model import Model
 from ..learn.data.dataset import Dataset
 from ..learn.data.knowledge import with_codes_and_cuts
 from ..learn.data.splits import bootstrap
+from ..learn.loss_choice import with_loss_of
 from ..learn.options import Options
 from ..learn.refit import refit_points
 from ..model.plain import outcome, printed_rules
@@ -61,6 +63,9 @@ def _again(
     drawn = _with_every_class(data, seed)
     other, sample = fit_quietly(drawn, options), data.sample(_MOST_ROWS, 0)
     likeness = abs(_standardised(model, sample) @ _standardised(other, sample).T)
+    drawn = with_loss_of(drawn, model)
+    if isinstance(options.loss, type):
+        drawn = replace(drawn, loss_type=options.loss)
     with quietly():
         refitted = refit_points(model, drawn, model.metadata.get("ridge"))
     points = np.reshape(refitted.rule_points, (-1, len(model.base))) * model.scale / refitted.scale

@@ -15,7 +15,7 @@ import pandas as pd
 import pytest
 
 import hardlogic
-from hardlogic import InputError, Knowledge, Model, RuleClassifier, RuleRegressor
+from hardlogic import InputError, Knowledge, Model, RuleClassifier, RuleRegressor, RuleSurvival
 from hardlogic.export import TARGETS
 
 pytestmark = pytest.mark.filterwarnings("ignore::hardlogic.DataWarning")
@@ -42,6 +42,7 @@ def people(rows=240, seed=0):
         "stage": pd.Categorical(rng.choice(LEVELS, rows), LEVELS, ordered=True),
         "salary": 7654321.25 + rng.integers(3, size=rows) / 4,
         "lab": lab,
+        "balance": np.where(np.arange(rows) % 4, np.arange(rows) % 29, -7654321),
         "x": rng.integers(10, size=rows),
         "job": rng.choice(["cook", "nurse"], rows),
     }
@@ -77,9 +78,20 @@ def test_the_marks_are_found_where_a_rule_tests_them():
 def test_no_model_export_or_pickle_holds_an_untested_value(shape, tmp_path):
     own = learner(RuleRegressor) if shape == "regression" else learner(shape=shape)
     fitted = own.set_params(path=True, max_rules=4).fit(TABLE, "y")
+    assert_no_marks(fitted, TABLE, tmp_path)
+
+
+def test_nor_does_a_tariff_or_a_survival_model(tmp_path):
+    table = TABLE.assign(y=1 + 9 * TABLE.y, years=1, ended=True)
+    tariff = learner(RuleRegressor, shape="scorecard").fit(table, "y", exposure="years")
+    assert_no_marks(tariff, table, tmp_path)
+    assert_no_marks(learner(RuleSurvival, max_rules=2).fit(table, ("y", "ended")), table, tmp_path)
+
+
+def assert_no_marks(fitted, table, tmp_path):
     assert set(fitted.model_.circuit.tested) == {"x", "job"}
     fitted.model_.save(tmp_path / "model.json")
-    fitted.model_.refit(TABLE).save(tmp_path / "refitted.txt")
+    fitted.model_.refit(table).save(tmp_path / "refitted.txt")
     files = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
     files["pickle"] = pickle.dumps(fitted)
     for target in TARGETS:
@@ -111,6 +123,15 @@ def test_no_command_writes_an_untested_value(tmp_path, monkeypatch):
     written = [path for path in tmp_path.rglob("*") if path.is_file()]
     assert [path.name for path in written if marks_in(path.read_bytes())] == ["t.csv"]
     assert "left out a footer" in Path("page.html").read_text()
+
+
+@pytest.mark.slow
+def test_no_checkpoint_of_a_network_holds_an_untested_value(tmp_path):
+    fitted = RuleClassifier(family="rns", checkpoint=tmp_path, column_types=IGNORED).fit(TABLE, "y")
+    written = [path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()]
+    assert len(written) > 3
+    assert not any(map(marks_in, written))
+    assert b"SECRET-religion" not in pickle.dumps(fitted)
 
 
 def test_a_refit_takes_them_out_of_an_older_model(model):

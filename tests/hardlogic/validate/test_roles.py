@@ -150,6 +150,46 @@ def test_what_is_lacking_is_named(model, use, role):
             use(replace(model, metadata=model.metadata | {"roles": {role: source}}), NEW)
 
 
+def test_an_exposure_travels_with_the_model():
+    rng = np.random.default_rng(0)
+    young = np.arange(1000) < 500
+    years = np.where(young, 0.2, 1)
+    table = pd.DataFrame({"young": young, "years": years})
+    table["claims"] = rng.poisson(years * np.where(young, 6, 1))
+    fitted = RuleRegressor(effort="quick").fit(table, "claims", exposure="years")
+    model, lacking = fitted.model_, table.drop(columns="years")
+    rates = table.groupby("young").sum().eval("claims / years")
+    assert model.refit(table).predict({"young": [False, True]}) == pytest.approx(rates, rel=0.03)
+    assert hardlogic.score(model, table).value["observed_to_expected"] == pytest.approx(1, abs=0.02)
+    # New policies have no exposure yet, so drift counts rows.
+    found = hardlogic.drift(model, lacking, show="rules")
+    assert found[["before", "now"]].values.tolist() == [[0.5, 0.5]]
+    (rule,) = hardlogic.stability(fitted, table, "claims", resamples=12).itertuples()
+    error = np.sqrt(np.sum(1 / table.groupby("young").claims.sum()))
+    assert (rule.high - rule.points) / model.scale == pytest.approx(2.2 * error, rel=0.4)
+    for use in (hardlogic.score, hardlogic.Model.refit, hardlogic.Model.rule_table, report.to_html):
+        with pytest.raises(InputError, match='exposure in column "years"'):
+            use(model, lacking)
+
+
+def test_the_events_travel_with_the_model():
+    rng = np.random.default_rng(0)
+    ill = np.arange(400) < 200
+    table = pd.DataFrame({"ill": ill, "days": rng.exponential(np.where(ill, 1, 4))})
+    table["died"] = rng.random(400) < 0.6
+    model = hardlogic.RuleSurvival(effort="quick").fit(table, ("days", "died")).model_
+    earlier = table.died.to_numpy()[:, None] & np.less.outer(*[table.days.to_numpy()] * 2)
+    right = (1 + np.subtract.outer(1.0 * ill, ill)) / 2
+    assert hardlogic.score(model, table).value["concordance"] == pytest.approx(
+        right[earlier].mean()
+    )
+    lacking = table.drop(columns="died")
+    assert not hardlogic.drift(model, lacking).psi.any()
+    for use in (hardlogic.score, hardlogic.Model.refit, hardlogic.Model.rule_table, report.to_html):
+        with pytest.raises(InputError, match='events in column "died"'):
+            use(model, lacking)
+
+
 def test_an_older_file_names_its_columns_among_the_options(model):
     older = replace(model, metadata={"options": {"weights": "w"}})
     pd.testing.assert_frame_equal(hardlogic.score(older, NEW), hardlogic.score(model, NEW))
