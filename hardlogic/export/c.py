@@ -25,7 +25,7 @@ _STATEMENTS_PER_FUNCTION = 100
 _FILE = Template("""\
 /* $title
  * Compile this file, or include it. With ${NAME}_DECLARATIONS_ONLY defined it is its own header.
- * It is C99 and C++. Do not use -ffast-math, which breaks the tests for a missing number.
+ * It is C99 and C++.
 $notes
  */
 #include <math.h>
@@ -50,6 +50,10 @@ $labels_declared/* Returns the $result. Unless points is NULL, it gets ${NAME}_S
 $result_type ${name}_predict(const ${name}_row *row, $points_type *points);
 $packed_declarations
 #ifndef ${NAME}_DECLARATIONS_ONLY
+
+#if defined(_M_FP_FAST) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error "Compile this file without -ffast-math, which breaks the tests for a missing number."
+#endif
 
 /* C lets a compiler misround a decimal, but not a hexadecimal float, which old C++ lacks. */
 #if defined(__cplusplus) && __cplusplus < 201703L

@@ -160,6 +160,37 @@ def test_c_does_not_compile_where_a_double_is_too_narrow(tmp_path):
     assert not errors(bits("date", "c > 2024-01-31"))
 
 
+def test_c_reads_float32_rightly_where_a_double_is_one(tmp_path):
+    engines.need("cc")
+    # The first widens upwards, and the second downwards.
+    rules = [f"c {op} {bound}" for bound in (1.1, 0.7, 1.10000002) for op in (">", ">=", "<", "<=")]
+    model, narrow = bits("number, float32", *rules), np.float32([1.1, 0.7])
+    narrow = np.concatenate([narrow, np.nextafter(narrow, 9), np.nextafter(narrow, 0)])
+    headers = ("math", "stddef", "stdint", "stdio", "string")
+    (tmp_path / "main.c").write_text(
+        "".join(f"#include <{name}.h>\n" for name in headers)
+        + f"""#define double float
+        {model.export("c", name="m")}
+        int main(void) {{
+            m_row rows[] = {{{", ".join(f"{{{float(x).hex()}}}" for x in narrow)}}};
+            for (int64_t r = 0, points; r < {len(narrow)}; r++)
+                m_predict(rows + r, &points), printf("%d ", (int)points);
+        }}"""
+    )
+    engines.run(tmp_path, "cc", "-fsingle-precision-constant", "main.c", "-o", "main")
+    found = list(map(int, engines.run(tmp_path, "./main").split()))
+    assert found == model.points({"c": narrow}).tolist()
+
+
+def test_c_does_not_compile_with_fast_math():
+    engines.need("cc")
+    source = bits("number", "c is missing").export("c")
+    command = ["cc", "-ffast-math", "-fsyntax-only", "-x", "c", "-"]
+    done = subprocess.run(command, input=source, capture_output=True, text=True)
+    assert done.returncode
+    assert "without -ffast-math" in done.stderr
+
+
 @pytest.mark.slow
 def test_a_class_past_int64_stays_itself_or_is_refused(tmp_path):
     def model(other):
