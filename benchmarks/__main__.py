@@ -35,6 +35,7 @@ SUITES = {
     "dbnet-luts": "dbnet.luts",
     "dbnet-step": "dbnet.step",
     "dbnet-tables": "dbnet.tables",
+    "circuits": "circuits.suite",
     "lnn-default": "lukasiewicz.default",
     "lnn-paper": "lukasiewicz.paper",
     "lnn-recovery": "lukasiewicz.recovery",

@@ -28,7 +28,7 @@ class Machine(NamedTuple):
 
 
 def to_machine(net: nn.Module, variables: Variables, inputs: int) -> Machine:
-    """Convert one step of a recurrent net to gates, which `hardlogic.lower` can print.
+    """Convert one step of a recurrent net to gates, from which `hardlogic.to_circuit` starts.
 
     Args:
         net: A `Recurrent`, or a `Sequential` of one or more, and of layers that map bits and treat

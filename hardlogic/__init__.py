@@ -8,9 +8,10 @@ predicts, explains, proves and exports, and which `load` reads from a file. `sco
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from ._circuit import NamedCircuit, load
 from ._errors import DataWarning, InputError
 from ._knowledge import Knowledge
-from ._model import Model, load
+from ._model import Model
 from ._version import __version__
 from .migrations.modules import forward_moved_modules as _forward_moved_modules
 from .model.circuit import Circuit
@@ -19,7 +20,7 @@ from .table.files import read_table
 
 if TYPE_CHECKING:
     from . import report, train
-    from ._conversion import to_model
+    from ._conversion import to_circuit, to_model
     from .estimators.dbnet import DBNetClassifier
     from .estimators.lukasiewicz import LukasiewiczClassifier
     from .estimators.resampling import cross_validate, stability
@@ -40,6 +41,7 @@ __all__ = [
     "Loss",
     "LukasiewiczClassifier",
     "Model",
+    "NamedCircuit",
     "Proposal",
     "RNSClassifier",
     "RNSRegressor",
@@ -57,6 +59,7 @@ __all__ = [
     "report",
     "score",
     "stability",
+    "to_circuit",
     "to_model",
     "train",
 ]
@@ -68,7 +71,7 @@ _LAZY = {
     "DBNetClassifier": "estimators.dbnet",
     "LukasiewiczClassifier": "estimators.lukasiewicz",
     "Loss": "learn.losses",
-    "to_model": "_conversion",
+    **dict.fromkeys(["to_circuit", "to_model"], "_conversion"),
     **dict.fromkeys(["RNSClassifier", "RNSRegressor"], "estimators.rns"),
     **dict.fromkeys(["RuleClassifier", "RuleRegressor"], "estimators.rules"),
     "RuleSurvival": "estimators.survival",

@@ -120,8 +120,7 @@ class Model(PlainModel):
             path: The file. It gets the JSON form or, if the name ends in .txt, the text form, which
                 has no metadata. An existing file is replaced whole or not at all.
         """
-        as_text = isinstance(path, str | os.PathLike) and os.fspath(path).lower().endswith(".txt")
-        write_atomically(path, f"{self}\n".encode() if as_text else to_json(self))
+        write_atomically(path, f"{self}\n".encode() if wants_text(path) else to_json(self))
 
     @property
     def format_version(self) -> int:
@@ -479,17 +478,11 @@ def public(model: PlainModel) -> Model:
 
 
 def load(path: PathLike) -> Model:
-    """Read a model from a file. Nothing in the file is run as code.
+    """`hardlogic.load`, for a job that needs a model."""
+    return from_any_form(read_text(path), str(path))
 
-    Args:
-        path: A file in the JSON form or the text form, as `Model.save` writes them.
 
-    Returns:
-        The `Model`.
-
-    Raises:
-        InputError: If the file cannot be read, is damaged or is not a model.
-    """
+def read_text(path: PathLike) -> str:
     content = read_bytes(path)
     try:
         text = decode(content, str(path))
@@ -497,8 +490,19 @@ def load(path: PathLike) -> Model:
         raise InputError(f"{path} is damaged or not a model: it is not UTF-8 text") from None
     if not text.strip():
         raise InputError(f"{path} is empty, so it is damaged or not a model")
-    read = from_json if text.lstrip().startswith("{") else parse_model
-    return read(text, str(path), Model)
+    return text
+
+
+def is_json(text: str) -> bool:
+    return text.lstrip().startswith("{")
+
+
+def from_any_form(text: str, source: str) -> Model:
+    return (from_json if is_json(text) else parse_model)(text, source, Model)
+
+
+def wants_text(path: PathLike) -> bool:
+    return isinstance(path, str | os.PathLike) and os.fspath(path).lower().endswith(".txt")
 
 
 def _check_trends(model: Model) -> None:

@@ -93,7 +93,7 @@ def test_notebooks(path, folder):
     import nbclient
     import nbformat
 
-    if path.stem == "images_to_circuit":
+    if path.stem in ("images_to_circuit", "learn_a_machine"):
         need("iverilog", "yosys")
     (place := folder / "notebooks").mkdir()
     notebook = nbformat.read(path, 4)

@@ -7,7 +7,7 @@ from subprocess import PIPE, STDOUT
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from hardlogic import Model
+from hardlogic import Model, NamedCircuit
 
 SCRIPT = "synth -flatten -noabc; abc -lut 6 -script +strash;if,-K,6; opt_clean; stat"
 
@@ -38,8 +38,8 @@ def count_luts(model: Model, *, points: bool = False, **options: Any) -> Size:
     return Size(cells.get("$lut", 0), max(0, int(depth)), flip_flops)
 
 
-def count_wrong(model: Model, rows: Any, **options: Any) -> int:
-    """The rows on which the simulated Verilog's class or points are not the model's."""
+def count_wrong(model: Model | NamedCircuit, rows: Any, **options: Any) -> int:
+    """The rows on which the simulated Verilog's outputs are not the model's or the circuit's."""
     with TemporaryDirectory() as folder:
         model.export("verilog", Path(folder, "model.v"), **options)
         model.export("testbench", Path(folder, "bench.v"), rows=rows, **options)

@@ -18,6 +18,7 @@ from .validation_arguments import (
 )
 
 _MODEL = "a model: the JSON file or the text form"
+_EITHER = "a model or a circuit: the JSON file or the text form"
 _TABLE = "a CSV, xlsx, Parquet, ARFF, JSON Lines, SAS, Stata or SPSS file, or - for standard input"
 _OUT = "a file to write instead of standard output"
 _LABELS = "the column of labels (default: as in training)"
@@ -83,10 +84,10 @@ def parser() -> argparse.ArgumentParser:
     option("--keep-points", action="store_true", help="fit only the probabilities of the totals")
     role_options(option)
 
-    command("show", "print a model's text form", model=_MODEL)
+    command("show", "print a model's text form", model=_EITHER)
 
     option = command(
-        "predict", "write a prediction for each row, as CSV", model=_MODEL, table=_TABLE
+        "predict", "write a prediction for each row, as CSV", model=_EITHER, table=_TABLE
     )
     option("-o", "--output", metavar="OUT", help=_OUT)
     option(
@@ -125,17 +126,23 @@ def parser() -> argparse.ArgumentParser:
 
     claims = (
         "CONDITION implies [not] CLASS, CONDITION implies prediction <= N, increasing COLUMN "
-        "[for CLASS], decreasing COLUMN [for CLASS], or ignores COLUMN"
+        "[for CLASS], decreasing COLUMN [for CLASS], or ignores COLUMN. For a circuit: "
+        "CONDITION [implies CONDITION]"
     )
     summary = "decide if a claim holds for all possible rows"
-    _solving(command("prove", summary, _STATUSES, model=_MODEL, claim=claims))
+    option = command("prove", summary, _STATUSES, model=_EITHER, claim=claims)
+    steps = "for a circuit with state: only runs of up to N steps"
+    option("--steps", type=int, metavar="N", help=steps)
+    _solving(option)
 
     summary = "decide if two models agree on all possible rows"
-    option = command("diff", summary, _STATUSES, model=_MODEL, other=_SECOND)
+    other = f"{_SECOND}, or a circuit or its specification"
+    option = command("diff", summary, _STATUSES, model=_EITHER, other=other)
+    option("--steps", type=int, metavar="N", help=steps)
     option("--points", action="store_true", help="compare the points too, not just the class")
     _solving(option)
 
-    option = command("export", "write a model as a program", model=_MODEL)
+    option = command("export", "write a model as a program", model=_EITHER)
     option("--to", required=True, choices=TARGETS, help="the format; csv and xlsx take a scorecard")
     option("-o", "--output", metavar="OUT", help=_OUT)
     dialects = "sqlite (the default), duckdb, postgres, spark, bigquery, snowflake or sqlserver"

@@ -2,11 +2,20 @@
 
 from argparse import Namespace
 
-from .._model import load
-from .prove import announce
+from .._circuit import NamedCircuit, load, specification
+from .._errors import InputError
+from .._model import read_text
+from .prove import announce, limits
 
 
 def run(arguments: Namespace) -> int:
-    first, second = load(arguments.model), load(arguments.other)
-    verdict = first.diff(second, points=arguments.points, time_limit=arguments.time_limit)
+    first = load(arguments.model)
+    options = limits(first, arguments)
+    if not isinstance(first, NamedCircuit):
+        verdict = first.diff(load(arguments.other), points=arguments.points, **options)
+    elif arguments.points:
+        raise InputError("--points is for models, and a circuit has no points")
+    else:
+        second = specification(read_text(arguments.other), arguments.other, first)
+        verdict = first.diff(second, **options)
     return announce(verdict, arguments.json)

@@ -3,8 +3,8 @@
 import sys
 from argparse import Namespace
 
+from .._circuit import load
 from .._errors import InputError, excerpt
-from .._model import load
 from .output import check_output, emit, is_terminal
 from .wording import load_wording
 

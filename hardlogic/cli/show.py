@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from .._model import load
+from .._circuit import load
 from .output import emit
 
 

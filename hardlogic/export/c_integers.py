@@ -43,14 +43,14 @@ $body
 
 #endif
 """)
-_ENTRY = Template("""
+ENTRY = Template("""
 static inline int ${name}_entry(const char *table, int index) {
     return (unsigned char)table[index >> 3] >> (index & 7) & 1;
 }
 """)
 
 
-class _IntegerC(Language):
+class IntegerC(Language):
     AND, OR, NOT, TRUE, FALSE = "&&", "||", "(!{})", "1", "0"
     IF = "({test} ? {then} : 0)"
 
@@ -84,9 +84,10 @@ class _IntegerC(Language):
 
 def write(model: PlainModel, name: str, ranges: Ranges | None) -> str:
     refuse_graded(model)
-    c, prefix = _IntegerC(model, name, ranges), name.upper()
+    c, prefix = IntegerC(model, name, ranges), name.upper()
     fields = [
-        f"{_type(x.width, x.is_signed)} {x.name}; /* {x.meaning} */" for x in c.inputs.values()
+        f"{integer_type(x.width, x.is_signed)} {x.name}; /* {x.meaning} */"
+        for x in c.inputs.values()
     ]
     return _FILE.substitute(
         name=name,
@@ -95,21 +96,21 @@ def write(model: PlainModel, name: str, ranges: Ranges | None) -> str:
         notes="".join(f" * {line}\n" for line in class_lines(model)[len(model.classes) :]),
         n_classes=len(model.classes),
         n_scores=len(model.base),
-        constants="\n".join(_constants(c)),
+        constants="\n".join(constants(c)),
         fields="\n".join(f"    {line}" for line in fields or ["int8_t unused;"]),
-        points_type=_type(signed_width(c.largest), signed=True),
-        entry=_ENTRY.substitute(name=name) * model.circuit.has_lookups,
+        points_type=integer_type(signed_width(c.largest), signed=True),
+        entry=ENTRY.substitute(name=name) * model.circuit.has_lookups,
         result="points" if model.is_regression else "class",
         result_type=f"{name}_points" if model.is_regression else f"{name}_class",
         body="\n".join(f"    {line}" for line in _statements(c)),
     )
 
 
-def _type(bits: int, signed: bool) -> str:
+def integer_type(bits: int, signed: bool) -> str:
     return f"{'u' * (not signed)}int{max(8, 1 << (bits - 1).bit_length())}_t"
 
 
-def _constants(c: _IntegerC) -> Iterator[str]:
+def constants(c: IntegerC) -> Iterator[str]:
     prefix = c.name.upper()
     if classes := c.model.classes:
         names = identifiers(map(_spelled, classes), "class", _LONGEST_NAME)
@@ -120,7 +121,11 @@ def _constants(c: _IntegerC) -> Iterator[str]:
         )
         yield f"}} {c.name}_class;\n"
     # All are named together, since a column and a word may spell what another pair does.
-    texts = (f"{x.name[1:]} {_spelled(word)}" for x in c.inputs.values() for _, word, _ in x.codes)
+    texts = (
+        f"{x.name.removeprefix('x_')} {_spelled(word)}"
+        for x in c.inputs.values()
+        for _, word, _ in x.codes
+    )
     unique = (f"{prefix}_{name.upper()}" for name in identifiers(texts, "x", _LONGEST_NAME))
     for given in c.inputs.values():
         if given.words or given.column.kind == "category":
@@ -134,7 +139,7 @@ def _spelled(word: object) -> str:
     return re.sub("^-", "minus ", str(word))
 
 
-def _statements(c: _IntegerC) -> Iterator[str]:
+def _statements(c: IntegerC) -> Iterator[str]:
     model, points = c.model, f"{c.name}_points"
     yield from (f"const uint8_t {c.reference(gate)} = {text};" for gate, text in c.definitions())
     yield f"{points} score[] = {{{', '.join(map(c.integer, model.base))}}};"

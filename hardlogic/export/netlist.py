@@ -1,11 +1,12 @@
 """A model as two-input AND and XOR gates, from condition bits to the points and the class."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from .._errors import InputError
 from ..model.bitwise import fire, signed_width, weighted_sum
+from ..model.circuit import Circuit
 from ..model.plain import PlainModel
 from ..table.conditions import Condition
 
@@ -95,20 +96,25 @@ def class_width(model: PlainModel) -> int:
     return (len(model.classes) - 1).bit_length()
 
 
-def synthesise(model: PlainModel, *, xor: bool) -> Hardware:
-    refuse_graded(model)
-    net = Netlist(len(model.circuit.conditions().outputs), xor)
-    one, inputs = Wire(net, 1), (Wire(net, 2 * node) for node in range(1, net.n_inputs + 1))
-    wires = [one]
+def wires_of(circuit: Circuit, conditions: Iterable[Wire], one: Wire) -> list[Wire]:
+    """A circuit's outputs, from a wire for each of its conditions in turn."""
+    wires, given = [one], iter(conditions)
 
     def read(literals: Sequence[int]) -> list[Wire]:
         return [wires[literal] if literal > 0 else ~wires[-literal] for literal in literals]
 
-    for node in model.circuit.nodes:
+    for node in circuit.nodes:
         wires.append(
-            next(inputs) if isinstance(node, Condition) else fire(node, read(node.inputs), one)
+            next(given) if isinstance(node, Condition) else fire(node, read(node.inputs), one)
         )
-    rules, width = read(model.circuit.outputs), points_width(model)
+    return read(circuit.outputs)
+
+
+def synthesise(model: PlainModel, *, xor: bool) -> Hardware:
+    refuse_graded(model)
+    net = Netlist(len(model.circuit.conditions().outputs), xor)
+    one, inputs = Wire(net, 1), (Wire(net, 2 * node) for node in range(1, net.n_inputs + 1))
+    rules, width = wires_of(model.circuit, inputs, one), points_width(model)
     points = [
         weighted_sum(zip(rules, amounts, strict=True), base, width, one)
         for base, *amounts in zip(model.base, *model.rule_points, strict=True)

@@ -10,7 +10,7 @@ from .float32 import for_float32
 from .python_cells import Readers
 from .text import formula_lines, title
 
-_MODULES = ("datetime", "math", "numbers", "re", "zoneinfo")
+MODULES = ("datetime", "math", "numbers", "re", "zoneinfo")
 _GRADES = f"""\
 def _clip(level):
     return min(max(level, 0), {GRID})
@@ -24,7 +24,7 @@ def _ramp(x, low, high):
 """
 
 
-class _Python(Language):
+class Python(Language):
     AND, OR, NOT, TRUE, FALSE = "and", "or", "(not {})", "True", "False"
     IF = "({then} if {test} else 0)"
     NO_NUMBER, NO_TEXT = "math.isnan({})", "({} is None)"
@@ -40,8 +40,8 @@ class _Python(Language):
 
 def write(model: PlainModel, *, float32: Sequence[str] = ()) -> str:
     model = for_float32(model, float32)
-    python, circuit, unit = _Python(model), model.circuit, model.circuit.unit
-    readers = Readers(python)
+    python, circuit, unit = Python(model), model.circuit, model.circuit.unit
+    readers = Readers(python, circuit.tested)
     body = [*readers.statements]
     body += [f"{python.reference(number)} = {text}" for number, text in python.definitions()]
     body += ["rules = [", f"    (True, {[unit * amount for amount in model.base]}),  # the base"]
@@ -70,7 +70,7 @@ def write(model: PlainModel, *, float32: Sequence[str] = ()) -> str:
         ]
         meaning = "The points of each of CLASSES."
     helpers = readers.definitions() + [_GRADES] * circuit.graded
-    modules = [name for name in _MODULES if name == "math" or f"{name}." in "".join(helpers)]
+    modules = [name for name in MODULES if name == "math" or f"{name}." in "".join(helpers)]
     return "\n".join(
         [
             '"""Call predict(row) or points(row) with a dict from column names to values.',

@@ -1,6 +1,7 @@
 """The functions with which an exported Python module reads its cells."""
 
 import textwrap
+from collections.abc import Mapping
 
 from ..table.cells import GAP_WORDS
 from ..table.cells.durations import DURATION_STYLE
@@ -134,11 +135,10 @@ class Readers:
         statements: Each sets a column's variable from `row`.
     """
 
-    def __init__(self, python: Language) -> None:
+    def __init__(self, python: Language, columns: Mapping[str, Column]) -> None:
         self._python, self._tables, self._used = python, list[str](), set[str]()
         self.statements = [
-            f"{python.variable(name)} = {self._call(column)}"
-            for name, column in python.circuit.tested.items()
+            f"{python.variable(name)} = {self._call(column)}" for name, column in columns.items()
         ]
 
     def definitions(self) -> list[str]:

@@ -1,6 +1,6 @@
 """A Verilog test bench that holds the module to the answers of `predict` on a table's rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from string import Template
 from typing import Any
 
@@ -9,9 +9,9 @@ import numpy as np
 from .._errors import InputError, excerpt
 from ..model.circuit import Values
 from ..model.plain import PlainModel, outcome
-from ..table.conditions import holds
+from ..table.conditions import Condition, holds
 from .hardware.design import Design, Port
-from .integers import Ranges
+from .integers import IntegerInput, Ranges
 from .netlist import class_width, points_width
 from .text import check_prefix, title
 
@@ -20,7 +20,7 @@ _LITERAL_BITS = 4096
 
 _BENCH = Template("""\
 // $title
-// A test bench for ${name}_model. It ends with a line that starts with PASS or FAIL.
+// A test bench for $module. It ends with a line that starts with PASS or FAIL.
 module ${name}_testbench;
     localparam ROWS = $rows, STAGES = $stages;
     reg [$last_input:0] inputs [0:ROWS - 1];
@@ -30,7 +30,7 @@ module ${name}_testbench;
     reg clock = 0;
     integer step, wrong = 0;
 
-    ${name}_model model (
+    $module model (
 $ports
     );
 
@@ -68,28 +68,47 @@ def write(
     pipeline: int = 0,
 ) -> str:
     check_prefix(name)
-    if rows is None:
-        raise InputError("a test bench needs rows: a table of cases to try")
+    require_rows(rows)
     design = Design(model, inputs, ranges, pipeline)
     values, n_rows = model.circuit.read(rows)
     if not n_rows:
         raise InputError("a test bench needs at least one row")
     given, expected = _inputs(design, values, n_rows), _outputs(model, values, n_rows)
-    cases = (
-        f"inputs[{row}] = {_literal(first)}; expected[{row}] = {_literal(second)};"
-        for row, (first, second) in enumerate(zip(given, expected, strict=True))
-    )
     ports = [".clock(clock)"] * bool(pipeline)
-    ports += _slices(design.inputs, "given") + _slices(design.outputs, "found")
+    ports += slices(design.inputs, "given") + slices(design.outputs, "found")
+    return bench(title(model), name, f"{name}_model", ports, design.stages, given, expected)
+
+
+def require_rows(rows: Any) -> None:
+    if rows is None:
+        raise InputError("a test bench needs rows: a table of cases to try")
+
+
+def bench(
+    heading: str,
+    name: str,
+    module: str,
+    ports: Sequence[str],
+    stages: int,
+    given: np.ndarray,
+    expected: np.ndarray,
+    first: Sequence[str] = (),
+) -> str:
+    """`given` and `expected` are `(rows, bits)`. The statements `first` run before any row."""
+    cases = (
+        f"inputs[{row}] = {_literal(own)}; expected[{row}] = {_literal(result)};"
+        for row, (own, result) in enumerate(zip(given, expected, strict=True))
+    )
     return _BENCH.substitute(
-        title=title(model),
+        title=heading,
         name=name,
-        rows=n_rows,
-        stages=design.stages,
+        module=module,
+        rows=len(given),
+        stages=stages,
         last_input=given.shape[1] - 1,
         last_output=expected.shape[1] - 1,
         ports=",\n".join(" " * 8 + port for port in ports),
-        cases="\n".join(" " * 8 + case for case in cases),
+        cases="\n".join(" " * 8 + case for case in (*cases, *first)),
     )
 
 
@@ -99,17 +118,24 @@ def _inputs(design: Design, values: Values, n_rows: int) -> np.ndarray:
         return np.zeros((n_rows, 1), bool)
     if design.columns is None:
         return design.model.circuit.conditions().truth(values, n_rows).T
-    integers = {name: own.encode(values[name]) for name, own in design.columns.items()}
-    received = {name: own.decode(integers[name]) for name, own in design.columns.items()}
-    for test in design.tests:
-        name, column = test.column, design.columns[test.column].column
+    return np.hstack(list(integer_bits(design.columns, design.tests, values).values()))
+
+
+def integer_bits(
+    columns: Mapping[str, IntegerInput], tests: Iterable[Condition], values: Values
+) -> dict[str, np.ndarray]:
+    """`(rows, bits)` for each column's port."""
+    integers = {name: own.encode(values[name]) for name, own in columns.items()}
+    received = {name: own.decode(integers[name]) for name, own in columns.items()}
+    for test in tests:
+        name, column = test.column, columns[test.column].column
         differs = holds(test, column, received[name]) != holds(test, column, values[name])
         if differs.any():
             raise InputError(
                 f"row {differs.argmax() + 1}: the integers of column {excerpt(name)} do not hold "
                 "its value well enough for the model's tests; give it another range or step"
             )
-    return np.hstack([_bits(integers[name], own.width) for name, own in design.columns.items()])
+    return {name: _bits(integers[name], own.width) for name, own in columns.items()}
 
 
 def _outputs(model: PlainModel, values: Values, n_rows: int) -> np.ndarray:
@@ -132,6 +158,6 @@ def _literal(bits: np.ndarray) -> str:
     return texts[0] if len(texts) == 1 else f"{{{', '.join(texts)}}}"
 
 
-def _slices(ports: Sequence[Port], bus: str) -> list[str]:
+def slices(ports: Sequence[Port], bus: str) -> list[str]:
     ends = np.cumsum([0, *(len(port.signals) for port in ports)])
     return [f".{port.name}({bus}[{ends[at + 1] - 1}:{ends[at]}])" for at, port in enumerate(ports)]

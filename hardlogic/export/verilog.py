@@ -1,13 +1,13 @@
 """A Verilog-2005 module of six-input LUTs: combinational, or a pipeline."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from .._errors import note
 from ..model.plain import PlainModel
 from ..model.truth_tables import complement
-from .hardware.design import STAGE_DEPTH, Design, Port
+from .hardware.design import STAGE_DEPTH, Design, Layout, Port
 from .hardware.luts import TRUE
 from .integers import IntegerInput, Ranges
 from .netlist import points_width
@@ -24,43 +24,57 @@ def write(
 ) -> str:
     check_prefix(name)
     design = Design(model, inputs, ranges, pipeline)
+    notes = [
+        title(model),
+        f"Each score takes {points_width(model)} bits of points, in two's complement, "
+        "the first lowest.",
+        *timing_lines(design),
+        *class_lines(model),
+    ]
+    if design.columns is None:
+        notes += condition_lines(model)
+    else:
+        notes += map(about, design.columns.values())
+    clock = ["clock"] if pipeline else []
+    ports = port_lines(clock, design.inputs, design.outputs, design.stages)
+    return module(f"{name}_model", notes, ports, Body(design).lines())
+
+
+def timing_lines(design: Layout) -> list[str]:
     depth = (
         f"The logic is {design.depth} LUTs deep. For at most {STAGE_DEPTH} in each stage, "
         f"a pipeline needs {design.stages_needed} stage(s)."
     )
     if 0 < design.stages < design.stages_needed:
         note(depth[0].lower() + depth[1:-1])
-    notes = [
-        title(model),
-        f"Each score takes {points_width(model)} bits of points, in two's complement, "
-        "the first lowest.",
-        depth,
-        *[f"The outputs follow the inputs by {pipeline} rising edge(s) of the clock."]
-        * bool(pipeline),
-        *class_lines(model),
+    delay = f"The outputs follow the inputs by {design.stages} rising edge(s) of the clock."
+    return [depth, delay] if design.stages else [depth]
+
+
+def port_lines(
+    controls: Sequence[str], inputs: Sequence[Port], outputs: Sequence[Port], stages: int
+) -> list[str]:
+    return [
+        *(f"input wire {name}" for name in controls),
+        *(f"input wire {port.declaration}" for port in inputs),
+        *(f"output {'reg' if stages else 'wire'} {port.declaration}" for port in outputs),
     ]
-    if design.columns is None:
-        notes += condition_lines(model)
-    else:
-        notes += map(_about, design.columns.values())
-    ports = [
-        *["input wire clock"] * bool(pipeline),
-        *(f"input wire {port.shape} {port.name}" for port in design.inputs),
-        *(f"output {'reg' if pipeline else 'wire'} {x.shape} {x.name}" for x in design.outputs),
-    ]
+
+
+def module(name: str, notes: Iterable[str], ports: Iterable[str], body: Iterable[str]) -> str:
     return "\n".join(
         [
             *(f"// {line}" for line in notes),
-            f"module {name}_model (",
+            f"module {name} (",
             ",\n".join(f"    {port}" for port in ports),
             ");",
-            *(f"    {line}" for line in _Body(design).lines()),
+            *(f"    {line}" for line in body),
             "endmodule\n",
         ]
     )
 
 
-def _about(given: IntegerInput) -> str:
+def about(given: IntegerInput) -> str:
     codes = (f"{code} is {text}" for code, _, text in sorted(given.codes))
     return "; ".join([f"{given.name}: {given.meaning}", *codes])
 
@@ -93,43 +107,44 @@ def _block(logic: list[str], n: str) -> Iterator[str]:
     yield f"initial {n}_start = 1'b1;"
 
 
-class _Body:
-    """Node 7 is `n7` in its own stage, and the register `n7_2` in stage 2."""
+class Body:
+    """With the prefix n, node 7 is `n7` in its own stage, and the register `n7_2` in stage 2."""
 
-    def __init__(self, design: Design) -> None:
-        self._design = design
+    def __init__(self, design: Layout, prefix: str = "n", clock: str = "clock") -> None:
+        self._design, self._prefix, self._clock = design, prefix, clock
         self._last_read = defaultdict[int, int](int)
 
     def lines(self) -> Iterator[str]:
-        design, logic = self._design, []
+        design, n, logic = self._design, self._prefix, []
         gates = design.net.needed(x for port in design.outputs for x in port.signals)
         for node, gate in gates.items():
             inputs = [self._read(signal, design.stage(node)) for signal in gate.inputs]
-            logic.append(f"    n{node} = {_expression(gate.table).format(*inputs)};")
+            logic.append(f"    {n}{node} = {_expression(gate.table).format(*inputs)};")
         last = max(0, design.stages - 1)
-        results = {port.name: self._bus(port.signals, last) for port in design.outputs}
+        results = {port.name: self._bus(port, last) for port in design.outputs}
         registers = {
             self._name(node, stage + 1): self._name(node, stage)
             for node, until in sorted(self._last_read.items())
             for stage in range(design.stage(node), until)
         }
-        yield from (f"reg {name};" for name in (*(f"n{node}" for node in gates), *registers))
+        yield from (f"reg {name};" for name in (*(f"{n}{node}" for node in gates), *registers))
         yield from (line for port in design.inputs for line in self._bits(port))
-        yield from _block(logic, "n") if logic else []
+        yield from _block(logic, n) if logic else []
         if not design.stages:
             yield from (f"assign {name} = {value};" for name, value in results.items())
             return
-        yield "always @(posedge clock) begin"
+        yield f"always @(posedge {self._clock}) begin"
         yield from (f"    {name} <= {value};" for name, value in (registers | results).items())
         yield "end"
 
     def _bits(self, port: Port) -> Iterator[str]:
         for place, node in enumerate(port.signals):
             if node in self._last_read:
-                yield f"wire n{node} = {port.name}[{place}];"
+                yield f"wire {self._prefix}{node} = {port.bit(place)};"
 
-    def _bus(self, signals: Sequence[int], stage: int) -> str:
-        return "{" + ", ".join(self._read(signal, stage) for signal in reversed(signals)) + "}"
+    def _bus(self, port: Port, stage: int) -> str:
+        bits = ", ".join(self._read(signal, stage) for signal in reversed(port.signals))
+        return bits if port.scalar else f"{{{bits}}}"
 
     def _read(self, signal: int, stage: int) -> str:
         if (node := abs(signal)) == TRUE:
@@ -138,4 +153,5 @@ class _Body:
         return "~" * (signal < 0) + self._name(node, stage)
 
     def _name(self, node: int, stage: int) -> str:
-        return f"n{node}" if stage == self._design.stage(node) else f"n{node}_{stage}"
+        name = f"{self._prefix}{node}"
+        return name if stage == self._design.stage(node) else f"{name}_{stage}"

@@ -1,6 +1,6 @@
 """Parsing a rule: conditions joined by and, or, not, at_least, parity, lookup and ramp."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from .._errors import excerpt, suggestion
@@ -15,23 +15,34 @@ _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 def parse_expression(
-    cursor: Cursor, builder: Builder, names: Mapping[str, int], *, add_parts: bool = False
+    cursor: Cursor,
+    builder: Builder,
+    names: Mapping[str, int],
+    *,
+    add_parts: bool = False,
+    previous: Callable[[int], int] | None = None,
 ) -> int:
     """The literal of the expression at the cursor.
 
     Args:
         names: The gates defined by `let`.
         add_parts: A part of a date joins the builder's columns when it is first mentioned.
+        previous: What `previous(...)` makes of a literal, where that may be written.
     """
-    return _Parser(cursor, builder, names, add_parts).disjunction()
+    return _Parser(cursor, builder, names, add_parts, previous).disjunction()
 
 
 class _Parser:
     def __init__(
-        self, cursor: Cursor, builder: Builder, names: Mapping[str, int], add_parts: bool
+        self,
+        cursor: Cursor,
+        builder: Builder,
+        names: Mapping[str, int],
+        add_parts: bool,
+        previous: Callable[[int], int] | None,
     ) -> None:
         self._cursor, self._builder, self._names = cursor, builder, names
-        self._add_parts, self._depth = add_parts, 0
+        self._add_parts, self._previous, self._depth = add_parts, previous, 0
 
     def disjunction(self) -> int:
         self._depth += 1
@@ -70,8 +81,9 @@ class _Parser:
         cursor, builder = self._cursor, self._builder
         if constant := cursor.accept("true", "false"):
             return builder.true if constant == "true" else -builder.true
-        # "lookup" is no reserved word, but no name stands before a bracket.
-        unreserved = ["lookup"] * (cursor.peek(1).text == "(")
+        # These are no reserved words, but no name stands before a bracket.
+        later = ["lookup", "previous"] if self._previous else ["lookup"]
+        unreserved = later if cursor.peek(1).text == "(" else []
         function = cursor.accept("at_least", "parity", "ramp", *unreserved)
         if not function and cursor.peek().text != "(":
             return self._named(parse_name(cursor))
@@ -92,6 +104,8 @@ class _Parser:
             column = self._column(parse_name(cursor))
             _, low, _ = cursor.expect(","), self._bound(column), cursor.expect(",")
             literal = builder.condition(Ramp(column.name, low, self._bound(column)))
+        elif function and self._previous:
+            literal = self._previous(self.disjunction())
         else:
             literal = self.disjunction()
         cursor.expect(")")
@@ -106,6 +120,10 @@ class _Parser:
 
     def _named(self, name: Name) -> int:
         cursor, text = self._cursor, str(name)
+        is_gate = text in self._names and text not in self._builder.columns
+        if is_gate and (word := cursor.accept("=", "!=")):
+            holds = (word == "=") == (cursor.expect("true", "false") == "true")
+            return self._names[text] if holds else -self._names[text]
         if word := cursor.accept(*COMPARISONS, "=", "!=", "is", "in", "not"):
             return self._test(self._column(name), word)
         if text in self._names:

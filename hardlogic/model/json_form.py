@@ -10,11 +10,12 @@ from .._errors import InputError, listing
 from .._plain import plain
 from ..table.columns import Column
 from ..table.conditions import Compare, Missing, OneOf, Ramp
-from .circuit import AtLeast, Builder, Node, Parity, inputs_of, signed
+from .circuit import AtLeast, Builder, Circuit, Node, Parity, inputs_of, signed
 from .column_text import TRENDS
 from .gates import Lookup
 from .plain import AnyModel, PlainModel
-from .tokens import VERSION, NewerVersion, check_version
+from .ports import AnyCircuit, PlainCircuit
+from .tokens import VERSION, NewerVersion, NotAModel, check_version
 
 # Each kind's class and keys. The keys are the format, so they are spelled out here.
 _NODES: dict[str, tuple[type, tuple[str, ...]]] = {
@@ -32,14 +33,12 @@ _COLUMN_KEYS = (*_COLUMN_LISTS, "written", "source", "part", "zone", "narrow")
 # Later formats add these. Each is written only where it differs from the class's default.
 _OPTIONAL = ("shape", "origin", *TRENDS, "power", "floor", "exposure", "event", "baseline")
 _LISTS = frozenset([*_COLUMN_LISTS, "values", "inputs", "weights", "classes", "points", "base",
-                    "offsets", *TRENDS, "baseline", "columns", "nodes", "rules"])  # fmt: skip
+                    "offsets", *TRENDS, "baseline", "columns", "nodes", "rules",
+                    "outputs", "state"])  # fmt: skip
 
 
 def to_json(model: PlainModel) -> bytes:
-    circuit = model.circuit
     head = {
-        "format": "hardlogic",
-        "version": VERSION,
         "task": "regress" if model.is_regression else "classify",
         "target": model.target,
         "classes": model.classes,
@@ -53,16 +52,34 @@ def to_json(model: PlainModel) -> bytes:
             if (value := getattr(model, key)) != getattr(PlainModel, key)
         },
     }
+    pairs = zip(model.circuit.outputs, model.rule_points, strict=True)
+    rules = [{"node": literal, "points": points} for literal, points in pairs]
+    return _written(head, model.circuit, {"rules": rules}, {"metadata": model.metadata})
+
+
+def ports_to_json(circuit: PlainCircuit) -> bytes:
+    width = len(circuit.output_names)
+    outputs = zip(circuit.output_names, circuit.outputs[:width], strict=True)
+    state = zip(circuit.initial, circuit.outputs[width:], strict=True)
+    # The bits of state are the last columns.
+    tables: dict[str, list[Any]] = {
+        "outputs": [{"name": name, "node": literal} for name, literal in outputs],
+        "state": [{"initial": bit, "node": literal} for bit, literal in state],
+    }
+    return _written({"task": "circuit"}, circuit, tables, {})
+
+
+def _written(
+    head: dict[str, Any], circuit: Circuit, tables: dict[str, list[Any]], tail: dict[str, Any]
+) -> bytes:
+    head = {"format": "hardlogic", "version": VERSION, **head}
     tables = {
         "columns": [
             {key: value for key, value in asdict(column).items() if key == "name" or value}
             for column in circuit.columns
         ],
         "nodes": list(map(_entry, circuit.nodes)),
-        "rules": [
-            {"node": literal, "points": points}
-            for literal, points in zip(circuit.outputs, model.rule_points, strict=True)
-        ],
+        **tables,
     }
 
     def dumps(value: Any) -> str:
@@ -72,7 +89,7 @@ def to_json(model: PlainModel) -> bytes:
     parts = [f'"{key}": {dumps(value)}' for key, value in head.items()]
     for key, entries in tables.items():
         parts.append(f'"{key}": [' + ",".join(f"\n    {dumps(item)}" for item in entries) + "\n  ]")
-    parts.append(f'"metadata": {dumps(model.metadata)}')
+    parts += [f'"{key}": {dumps(value)}' for key, value in tail.items()]
     return ("{\n  " + ",\n  ".join(parts) + "\n}\n").encode("utf-8", "backslashreplace")
 
 
@@ -88,6 +105,26 @@ def _plain_metadata(value: Any) -> Any:
 
 
 def from_json(text: str, source: str, kind: type[AnyModel]) -> AnyModel:
+    with _opened(text, source) as document:
+        if document.get("task") != "circuit":
+            return _model(document, kind)
+    raise NotAModel.at(source)
+
+
+def ports_from_json(text: str, source: str, kind: type[AnyCircuit]) -> AnyCircuit:
+    with _opened(text, source) as document:
+        if document.get("task") == "circuit":
+            keys = ("format", "version", "task", "columns", "nodes", "outputs", "state")
+            builder, renamed = _graph(fields := _fields(document, keys))
+            outputs = _readers(fields["outputs"], "output", "name", renamed)
+            state = _readers(fields["state"], "state", "initial", renamed)
+            logic = builder.finish([signed(entry["node"], renamed) for entry in outputs + state])
+            return kind._of(logic, [x["name"] for x in outputs], [x["initial"] for x in state])
+    raise InputError(f"{source} is a model, and not a circuit")
+
+
+@contextmanager
+def _opened(text: str, source: str) -> Iterator[dict[str, Any]]:
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -96,7 +133,7 @@ def from_json(text: str, source: str, kind: type[AnyModel]) -> AnyModel:
         raise InputError(f'{source} is not a model: it lacks "format": "hardlogic"')
     try:
         check_version(document.get("version"))
-        return _model(document, kind)
+        yield document
     except NewerVersion as error:
         raise InputError(f"{source}: {error}") from None
     except InputError as error:
@@ -112,6 +149,18 @@ def _model(document: dict[str, Any], kind: type[AnyModel]) -> AnyModel:
     if not isinstance(metadata := fields.get("metadata", {}), dict):
         raise InputError('"metadata" must be an object')
 
+    builder, renamed = _graph(fields)
+    rules = _readers(fields["rules"], "rule", "points", renamed)
+    return kind(
+        circuit=builder.finish([signed(rule["node"], renamed) for rule in rules]),
+        rule_points=tuple(rule["points"] for rule in rules),
+        metadata=metadata,
+        **{key: fields[key] for key in (*simple, *_OPTIONAL) if key in fields},
+    )
+
+
+def _graph(fields: dict[str, Any]) -> tuple[Builder, list[int]]:
+    """The columns and the nodes, and the literal that each node's number became."""
     columns = []
     for index, entry in enumerate(fields["columns"], 1):
         with _inside(f"column {index}"):
@@ -122,17 +171,17 @@ def _model(document: dict[str, Any], kind: type[AnyModel]) -> AnyModel:
             node = _node(entry)
             _check_references(inputs_of(node), index)
             renamed.append(builder.add(node, renamed))
-    rules = []
-    for index, entry in enumerate(fields["rules"], 1):
-        with _inside(f"rule {index}"):
-            rules.append(_fields(entry, ("node", "points")))
-            _check_references((rules[-1]["node"],), len(renamed))
-    return kind(
-        circuit=builder.finish([signed(rule["node"], renamed) for rule in rules]),
-        rule_points=tuple(rule["points"] for rule in rules),
-        metadata=metadata,
-        **{key: fields[key] for key in (*simple, *_OPTIONAL) if key in fields},
-    )
+    return builder, renamed
+
+
+def _readers(entries: list[Any], word: str, key: str, renamed: list[int]) -> list[dict[str, Any]]:
+    """Entries that each have this key, and read a node."""
+    found = []
+    for index, entry in enumerate(entries, 1):
+        with _inside(f"{word} {index}"):
+            found.append(_fields(entry, ("node", key)))
+            _check_references((found[-1]["node"],), len(renamed))
+    return found
 
 
 def _node(entry: Any) -> Node:

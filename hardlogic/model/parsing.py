@@ -12,22 +12,15 @@ from .expressions import parse_expression
 from .links import POWERS
 from .plain import AnyModel, Points, branch_classes, n_scores
 from .shapes import SHAPES, check_classes_suit, first_to_hold, in_usual_order
-from .tokens import VERSION, Cursor, ParseError, check_version, statements
+from .tokens import Cursor, NotAModel, ParseError, after_header, starts_circuit
 
 # These are no reserved words, but no rule has one of these as its second.
 _LATER_KEYWORDS = {"shape": SHAPES, "loss": (*POWERS, "tweedie"), "baseline": ("{",)}
 
 
 def parse_model(text: str, source: str, kind: type[AnyModel]) -> AnyModel:
-    lines = statements(text.removeprefix("\ufeff"), source)
-    header = next(lines, None)
-    if header is None or not header.accept("hardlogic"):
-        raise InputError(
-            f'{source} is not a model: one starts with "{{" or with "hardlogic {VERSION}"'
-        )
-    with header.located():
-        check_version(header.integer())
-    header.end()
+    if starts_circuit(lines := after_header(text, source)):
+        raise NotAModel.at(source)
 
     # Rules need the columns and the classes, wherever in the text those stand.
     grouped: dict[str | None, list[Cursor]] = defaultdict(list)

@@ -33,8 +33,11 @@ def format_circuit(circuit: Printable) -> str:
 
 
 class Printer:
-    def __init__(self, circuit: Printable) -> None:
+    """With `bits`, a Boolean column's only test is that it is true, which prints as its name."""
+
+    def __init__(self, circuit: Printable, *, bits: bool = False) -> None:
         self._nodes, self._named, self._columns = circuit.nodes, circuit.named, circuit.tested
+        self._bits = bits
 
     def definitions(self) -> Iterator[str]:
         for node, name in self._named.items():
@@ -74,7 +77,10 @@ class Printer:
         node = self._nodes[abs(literal) - 1]
         negation = "not " if literal < 0 else ""
         if isinstance(node, Condition):
-            return _condition(node, self._columns[node.column], literal < 0), False
+            column = self._columns[node.column]
+            if self._bits and column.kind == "boolean":
+                return negation + column_name(column), False
+            return _condition(node, column, literal < 0), False
         if isinstance(node, Parity):
             return f"{negation}parity({', '.join(map(self.expression, node.inputs))})", False
         if isinstance(node, Lookup):

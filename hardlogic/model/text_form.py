@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from .._literals import literal as value_text
 from .._literals import number
 from ..table.conditions import GRID
+from .circuit import Circuit
 from .column_text import TRENDS, WIDTH, format_column, with_set
 from .plain import PlainModel, printed_rules
 from .points_text import formula, scale_unit
@@ -13,7 +14,7 @@ from .shape_text import MEANINGS, Line, body, risk_lines
 from .shapes import in_usual_order
 from .tokens import VERSION, name_text
 
-_LEGEND = (
+TESTS_LEGEND = (
     '# A missing value fails >, <=, = and "in", and so passes != and "not in".',
     "# So does a category that is not listed below. A special code fails every > and <.",
 )
@@ -38,7 +39,6 @@ def format_model(model: PlainModel) -> str:
     printer = Printer(printed_rules(model))
     columns = model.circuit.columns
     trends = {name: value for word, value in TRENDS.items() for name in getattr(model, word)}
-    ordered = any(column.levels and not column.part for column in columns)
     lines = body(model, printer)
     blocks = [
         [
@@ -52,12 +52,10 @@ def format_model(model: PlainModel) -> str:
         _aligned(lines, right=len(model.base) == 1 and model.shape != "list"),
         risk_lines(model),
         _baseline_lines(model),
-        (MEANINGS[model.shape], *_LEGEND)
+        (MEANINGS[model.shape], *TESTS_LEGEND)
         + _FACTORS_LEGEND * (model.link == "log")
         + _RATES_LEGEND * _has_rates(model, lines)
-        + _LEVELS_LEGEND * ordered
-        + _LOOKUP_LEGEND * model.circuit.has_lookups
-        + _GRADED_LEGEND * model.circuit.graded,
+        + legend(model.circuit),
         [format_column(column, trends.get(column.name, 0)) for column in columns],
     ]
     return "\n\n".join("\n".join(block) for block in blocks if block)
@@ -103,6 +101,16 @@ def _scale(model: PlainModel) -> str:
         model.link, "at even odds"
     )
     return f"{text}, origin {number(model.origin)}  # {meaning}, and the points {zero}"
+
+
+def legend(circuit: Circuit) -> tuple[str, ...]:
+    """Comments on the rarer notation that it uses."""
+    ordered = any(column.levels and not column.part for column in circuit.columns)
+    return (
+        _LEVELS_LEGEND * ordered
+        + _LOOKUP_LEGEND * circuit.has_lookups
+        + _GRADED_LEGEND * circuit.graded
+    )
 
 
 def _decision(model: PlainModel) -> str:

@@ -58,6 +58,14 @@ class NewerVersion(InputError):
     pass
 
 
+class NotAModel(InputError):
+    """A circuit on its own, where a model is needed."""
+
+    @classmethod
+    def at(cls, source: str) -> "NotAModel":
+        return cls(f"{source} is a circuit, which has no classes or points; this needs a model")
+
+
 class ParseError(InputError):
     """An error that already names its place."""
 
@@ -88,6 +96,24 @@ def statements(text: str, source: str) -> Iterator["Cursor"]:
         elif kind != "space":
             tokens.append(token)
             depth += (token.text in ("(", "{")) - (token.text in (")", "}"))
+
+
+def after_header(text: str, source: str) -> list["Cursor"]:
+    """The statements of a file, after the one that gives its version."""
+    lines = statements(text.removeprefix("\ufeff"), source)
+    header = next(lines, None)
+    if header is None or not header.accept("hardlogic"):
+        raise InputError(
+            f'{source} is not a model: one starts with "{{" or with "hardlogic {VERSION}"'
+        )
+    with header.located():
+        check_version(header.integer())
+    header.end()
+    return list(lines)
+
+
+def starts_circuit(lines: list["Cursor"]) -> bool:
+    return bool(lines) and lines[0].peek().text == "circuit" and lines[0].peek(1).kind == "end"
 
 
 def only_statement(text: object, source: str) -> "Cursor":

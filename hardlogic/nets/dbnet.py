@@ -10,10 +10,15 @@ import numpy as np
 
 import dbnets
 
+from .._errors import InputError
 from .lowered import Comparison, Lowered
 
 _MOST_VOTES, _FEW_VOTES = 30, dbnets.uniform(0.45, 0.55)
 _ONE_HOT = dbnets.BitHead, dbnets.CountHead, dbnets.CountHot
+
+
+class HasState(InputError):
+    """The net is a machine, and no function of one row."""
 
 
 def lower_dbnet(net: nn.Module, variables: Any, shape: tuple[int, ...]) -> Lowered:
@@ -29,9 +34,9 @@ def lower_dbnet(net: nn.Module, variables: Any, shape: tuple[int, ...]) -> Lower
 
 def _without_state(call: Callable[..., Any], args: Any, kwargs: Any, context: Any) -> Any:
     if isinstance(context.module, dbnets.Recurrent):
-        raise ValueError(
-            "the net has a Recurrent layer, but a model predicts from one row and keeps no state. "
-            "dbnets.to_machine gives the gates of one step, and the initial state"
+        raise HasState(
+            "the net has a Recurrent layer, but a model predicts from one row and keeps no state; "
+            "hardlogic.to_circuit converts it"
         )
     return call(*args, **kwargs)
 

@@ -29,10 +29,10 @@ def _difference(solver: Solver, first: PlainModel, second: PlainModel, by_points
         verdict = _class_difference(encoding, first, second, ours, theirs, by_points)
     else:
         verdict = _numeric_difference(encoding, first, second, ours[0], theirs[0])
-    return _with_caveats(verdict, encoding) if verdict else verdict
+    return with_caveats(verdict, encoding) if verdict else verdict
 
 
-def _with_caveats(proved: Verdict, encoding: Encoding) -> Verdict:
+def with_caveats(proved: Verdict, encoding: Encoding) -> Verdict:
     """The proof covers the cells that both models accept and take for the same value."""
     misread = [
         name

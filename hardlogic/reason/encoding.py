@@ -61,7 +61,7 @@ class Encoding:
         self, solver: Solver, circuits: Sequence[Circuit], known: Row | None = None
     ) -> None:
         self.solver = solver
-        self.unit = max(circuit.unit for circuit in circuits)
+        self.unit = max((circuit.unit for circuit in circuits), default=1)
         columns: dict[str, dict[Column, None]] = defaultdict(dict)
         tests: dict[str, list[Test]] = defaultdict(list)
         for circuit in circuits:
@@ -78,7 +78,10 @@ class Encoding:
             self.cells[name] = Cell(solver, kind(versions, tests[name], (known or {}).get(name)))
         self._known: dict[object, Value] = {}
 
-    def outputs(self, circuit: Circuit, cells: Mapping[str, Cell]) -> list[Value]:
+    def outputs(
+        self, circuit: Circuit, cells: Mapping[str, Cell], bits: Mapping[str, Sum] | None = None
+    ) -> list[Value]:
+        """`bits` gives the truth of the only test on some columns, which then need no cell."""
         nodes: list[Value] = []
 
         def read(literal: int) -> Value:
@@ -86,10 +89,11 @@ class Encoding:
             return total if literal > 0 else minus({}, total, top), top
 
         for node in circuit.nodes:
-            if isinstance(node, Condition):
+            if isinstance(node, Condition) and bits and node.column in bits:
+                nodes.append((bits[node.column], 1))
+            elif isinstance(node, Condition):
                 column = circuit.tested[node.column]
-                cell = cells[column.input_name]
-                nodes.append(self._test(cell, cell.cases.levels[column, node]))
+                nodes.append(self.test(cells[column.input_name], column, node))
             else:
                 nodes.append(self._gate(node, list(map(read, node.inputs))))
         return list(map(read, circuit.outputs))
@@ -140,7 +144,8 @@ class Encoding:
             self._known[key] = self.solver.reaches_zero(total), 1
         return self._known[key][0]
 
-    def _test(self, cell: Cell, levels: np.ndarray) -> Value:
+    def test(self, cell: Cell, column: Column, condition: Condition) -> Value:
+        levels = cell.cases.levels[column, condition]
         top = GRID if np.any(levels % GRID) else 1
         total = cell.function(levels * top // GRID)
         if len(total.keys() - {ONE}) <= 1:

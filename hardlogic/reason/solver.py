@@ -54,9 +54,12 @@ class Solver:
         self._variables.append(self._model.new_int_var(low, high, ""))
         return {len(self._variables) - 1: 1}
 
-    def bit(self) -> Sum:
+    def check_time(self) -> None:
         if time.monotonic() > self._deadline:
             raise OutOfTime
+
+    def bit(self) -> Sum:
+        self.check_time()
         return self.integer(0, 1)
 
     def require(self, total: Sum, when: Sum | None = None) -> None:

@@ -9,7 +9,7 @@ from ..model.tokens import name_text
 
 @dataclass(frozen=True)
 class Verdict:
-    """What `Model.prove` or `Model.diff` found. It counts as true only if proved.
+    """What `prove` or `diff` found. It counts as true only if proved.
 
     `str()` gives the summary and the rows.
 
@@ -18,7 +18,8 @@ class Verdict:
             "refuted" different.
         summary: The finding in words.
         rows: If refuted, the row or pair of rows that shows it, ready for `Model.predict`. They
-            hold the columns that matter, with None for a missing value.
+            hold the columns that matter, with None for a missing value. For a circuit with state,
+            they are the steps of a run, of which the last shows it.
     """
 
     status: Literal["proved", "refuted", "undecided"]
@@ -35,6 +36,15 @@ class Verdict:
             second = "" if other == value else f", and in the second row {fact(name, other)}"
             lines.append(f"  {fact(name, value)}{second}")
         return "\n".join(lines)
+
+
+class RunVerdict(Verdict):
+    """Its rows are the steps of a run."""
+
+    def __str__(self) -> str:
+        steps = (", ".join(fact(*item) for item in row.items()) for row in self.rows)
+        lines = (f"  step {number}: {facts}" for number, facts in enumerate(steps, 1) if facts)
+        return "\n".join([self.summary, *lines])
 
 
 def fact(name: str, value: Any) -> str:

@@ -1,15 +1,17 @@
 """Plots of the model itself: its circuit, its columns' effects and its training."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from .._errors import InputError
 from .._model import Model
-from ..model.circuit import Values
+from ..model.circuit import Circuit, Values
 from ..model.gates import AtLeast, inputs_of
 from ..model.plain import outcome
 from ..model.points_text import points_text
+from ..model.ports import PlainCircuit
 from ..model.printing import Printer
 from ..model.profile import cases, tests_of
 from ._figures import BLUE, GREY, ORANGE, Labeller, axes, figure, shown
@@ -17,34 +19,63 @@ from ._rows import spaced
 
 MOST_DRAWN_RULES, MOST_EFFECTS = 25, 12
 _MOST_DRAWN_NODES, _MOST_CASES, _EFFECT_ROWS = 140, 14, 1000
+_MOST_CIRCUIT_NODES = 400
 
 
-def plot_circuit(model: Model) -> Any:
-    """Draw the rules, with conditions on the left, gates between, and points on the right.
+def plot_circuit(model: Model | PlainCircuit) -> Any:
+    """Draw the logic, with conditions on the left, gates between, and results on the right.
 
     A dashed wire negates.
 
     Args:
-        model: A `Model`. Of a large one, it shows up to 25 of the rules with the most points.
+        model: A `Model`, whose results are its rules' points. Of a large one, it shows up to 25 of
+            the rules with the most points. Or a `NamedCircuit`, whose results are its outputs and
+            its next state. Of a large one, it shows the first that fit.
 
     Returns:
         A matplotlib `Figure`.
+
+    Raises:
+        InputError: If each output of a circuit has more than 400 gates and tests behind it.
     """
-    return draw_circuit(model, shown)
+    if not isinstance(model, PlainCircuit):
+        return draw_circuit(model, shown)
+    names = [*model.output_names, *(f"next {name}" for name in model.state_names)]
+    if not (chosen := _fitting(model, range(len(names)), _MOST_CIRCUIT_NODES)):
+        raise InputError(f"each output has over {_MOST_CIRCUIT_NODES} nodes, too many to draw")
+    colours = [BLUE] * len(model.output_names) + [ORANGE] * len(model.initial)
+    part = model.only([model.outputs[at] for at in chosen])
+    title = "" if len(chosen) == len(names) else f"{len(chosen)} of {len(names)} signals"
+    results = [(names[at], colours[at]) for at in chosen]
+    return _draw(part, Printer(part, bits=True), results, title, shown)
 
 
 def draw_circuit(model: Model, label: Labeller) -> Any:
     order = sorted(range(model.n_rules), key=lambda at: -max(map(abs, model.rule_points[at])))
-    rules: list[int] = []
+    rules = _fitting(model.circuit, order, _MOST_DRAWN_NODES)
+    part = model.circuit.only([model.circuit.outputs[at] for at in rules])
+    amounts = [model.rule_points[at] for at in rules]
+    results = [(points_text(model, own), BLUE if max(own) > 0 else ORANGE) for own in amounts]
+    return _draw(part, Printer(part), results, f"{len(rules)} of {model.n_rules} rules", label)
+
+
+def _fitting(circuit: Circuit, order: Sequence[int], most_nodes: int) -> list[int]:
+    """The positions of the outputs that there is room for, taken in this order."""
+    chosen: list[int] = []
     for at in order[: 4 * MOST_DRAWN_RULES]:
-        trial = model.circuit.only([model.circuit.outputs[index] for index in [*rules, at]])
-        rules += [at] * (len(trial.nodes) <= _MOST_DRAWN_NODES and len(rules) < MOST_DRAWN_RULES)
-    rules.sort()
-    circuit = model.circuit.only([model.circuit.outputs[at] for at in rules])
+        trial = circuit.only([circuit.outputs[index] for index in [*chosen, at]])
+        chosen += [at] * (len(trial.nodes) <= most_nodes and len(chosen) < MOST_DRAWN_RULES)
+    return sorted(chosen)
+
+
+def _draw(
+    circuit: Circuit, printer: Printer, results: list[tuple[str, str]], title: str, label: Labeller
+) -> Any:
+    """Each output has a result, which is a text and its colour."""
     leaves = [number for number, node in enumerate(circuit.nodes, 1) if not inputs_of(node)]
-    height = max(len(leaves), len(rules), 1)
+    height = max(len(leaves), len(results), 1)
     places = {number: (0, (row + 0.5) * height / len(leaves)) for row, number in enumerate(leaves)}
-    ends = [(row + 0.5) * height / len(rules) for row in range(len(rules))]
+    ends = [(row + 0.5) * height / len(results) for row in range(len(results))]
     own_row = dict(zip(map(abs, circuit.outputs), ends, strict=True))
     for number, node in enumerate(circuit.nodes, 1):
         if sources := [places[abs(literal)] for literal in inputs_of(node)]:
@@ -55,13 +86,13 @@ def draw_circuit(model: Model, label: Labeller) -> Any:
     ax = (made := figure(8, 0.7 + 0.19 * height)).add_subplot()
     ax.set(xlim=(0, last), ylim=(height, 0))
     ax.set_axis_off()
-    ax.set_title(f"{len(rules)} of {model.n_rules} rules", size=9)
+    ax.set_title(title, size=9)
 
     def wire(literal: int, x: float, y: float) -> None:
         start = places[abs(literal)]
         ax.plot([start[0], x], [start[1], y], "-" if literal > 0 else "--", color=GREY, lw=0.7)
 
-    printer, box = Printer(circuit), {"boxstyle": "round", "fc": "white", "ec": BLUE}
+    box = {"boxstyle": "round", "fc": "white", "ec": BLUE}
     for number, node in enumerate(circuit.nodes, 1):
         for literal in inputs_of(node):
             wire(literal, *places[number])
@@ -73,11 +104,9 @@ def draw_circuit(model: Model, label: Labeller) -> Any:
         else:
             text = label(printer.expression(number), 48)
             ax.text(*places[number], text + " ", ha="right", va="center", size=8)
-    for at, literal, row in zip(rules, circuit.outputs, ends, strict=True):
+    for (text, colour), literal, row in zip(results, circuit.outputs, ends, strict=True):
         wire(literal, last, row)
-        colour = BLUE if max(model.rule_points[at]) > 0 else ORANGE
-        text = label(points_text(model, model.rule_points[at]), 30)
-        ax.text(last, row, " " + text, va="center", size=8, color=colour)
+        ax.text(last, row, " " + label(text, 30), va="center", size=8, color=colour)
     return made
 
 

@@ -24,39 +24,29 @@ class Port(NamedTuple):
     name: str
     signals: Number
     signed: bool = False
+    scalar: bool = False
 
     @property
-    def shape(self) -> str:
-        return f"{'signed ' * self.signed}[{len(self.signals) - 1}:0]"
+    def declaration(self) -> str:
+        if self.scalar:
+            return self.name
+        return f"{'signed ' * self.signed}[{len(self.signals) - 1}:0] {self.name}"
+
+    def bit(self, place: int) -> str:
+        return self.name if self.scalar else f"{self.name}[{place}]"
 
 
-class Design:
-    """The arguments are the options of the export to Verilog.
+class Layout:
+    """LUTs between ports. A subclass adds both.
 
     Attributes:
-        columns: The columns that are inputs, if those are values.
         stages: The number of clock edges from the inputs to the outputs.
     """
 
-    def __init__(self, model: PlainModel, inputs: str, ranges: Ranges | None, stages: int) -> None:
-        refuse_graded(model)
-        _check_options(inputs, ranges, stages)
-        self.model, self.net, self.stages = model, Luts(), int(stages)
-        self.tests = [node for node in model.circuit.nodes if isinstance(node, Condition)]
-        self.columns = integer_inputs(model.circuit, ranges) if inputs == "values" else None
-        if self.columns is None:
-            self.inputs = [Port("conditions", self.net.inputs(max(1, len(self.tests))))]
-            bits: Iterator[int] = iter(self.inputs[0].signals)
-        else:
-            ports = {
-                name: Port(own.name, self.net.inputs(own.width), own.is_signed)
-                for name, own in self.columns.items()
-            }
-            self.inputs, columns = list(ports.values()), self.columns
-            bits = (self._test(x, columns[x.column], ports[x.column].signals) for x in self.tests)
-        prediction, points = synthesise(self.net, model, bits)
-        self.outputs = [Port("prediction", prediction)] * bool(prediction)
-        self.outputs.append(Port("points", [x for bits in points for x in bits], len(points) == 1))
+    def __init__(self, stages: int) -> None:
+        _check_stages(stages)
+        self.net, self.stages = Luts(), int(stages)
+        self.inputs, self.outputs = list[Port](), list[Port]()
 
     @cached_property
     def depth(self) -> int:
@@ -84,12 +74,44 @@ class Design:
         return -changed if first else changed
 
 
-def _check_options(inputs: str, ranges: Ranges | None, stages: int) -> None:
-    if inputs not in ("conditions", "values"):
-        raise InputError(f'Verilog\'s inputs are "conditions" or "values", not {excerpt(inputs)}')
-    if ranges is not None and inputs != "values":
-        raise InputError('ranges need the inputs "values"')
+class Design(Layout):
+    """A model's layout. The arguments are the options of the export to Verilog.
+
+    Attributes:
+        columns: The columns that are inputs, if those are values.
+    """
+
+    def __init__(self, model: PlainModel, inputs: str, ranges: Ranges | None, stages: int) -> None:
+        refuse_graded(model)
+        _check_options(inputs, ranges)
+        super().__init__(stages)
+        self.model = model
+        self.tests = [node for node in model.circuit.nodes if isinstance(node, Condition)]
+        self.columns = integer_inputs(model.circuit, ranges) if inputs == "values" else None
+        if self.columns is None:
+            self.inputs = [Port("conditions", self.net.inputs(max(1, len(self.tests))))]
+            bits: Iterator[int] = iter(self.inputs[0].signals)
+        else:
+            ports = {
+                name: Port(own.name, self.net.inputs(own.width), own.is_signed)
+                for name, own in self.columns.items()
+            }
+            self.inputs, columns = list(ports.values()), self.columns
+            bits = (self._test(x, columns[x.column], ports[x.column].signals) for x in self.tests)
+        prediction, points = synthesise(self.net, model, bits)
+        self.outputs = [Port("prediction", prediction)] * bool(prediction)
+        self.outputs.append(Port("points", [x for bits in points for x in bits], len(points) == 1))
+
+
+def _check_stages(stages: int) -> None:
     if isinstance(stages, bool) or not (
         isinstance(stages, Integral) and 0 <= stages <= MOST_STAGES
     ):
         raise InputError(f"a pipeline has from 0 to {MOST_STAGES:,} stages, not {stages!r}")
+
+
+def _check_options(inputs: str, ranges: Ranges | None) -> None:
+    if inputs not in ("conditions", "values"):
+        raise InputError(f'Verilog\'s inputs are "conditions" or "values", not {excerpt(inputs)}')
+    if ranges is not None and inputs != "values":
+        raise InputError('ranges need the inputs "values"')

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from ...model.bitwise import signed_width
+from ...model.circuit import Circuit
 from ...model.gates import Gate, Lookup, Parity
 from ...model.plain import PlainModel
 from ...model.truth_tables import parity_table
@@ -14,21 +15,26 @@ from .luts import LUT_INPUTS, TRUE, Luts, Number
 from .sharing import shared_sums
 
 
-def synthesise(
-    net: Luts, model: PlainModel, conditions: Iterable[int]
-) -> tuple[Number, list[Number]]:
-    """The class's position, and each score's points in two's complement."""
+def signals_of(net: Luts, circuit: Circuit, conditions: Iterable[int]) -> list[int]:
+    """A circuit's outputs, from a signal for each of its conditions in turn."""
     nodes, given = [0], iter(conditions)
 
     def read(literals: Sequence[int]) -> list[int]:
         return [nodes[literal] if literal > 0 else -nodes[-literal] for literal in literals]
 
-    for node in model.circuit.nodes:
+    for node in circuit.nodes:
         if isinstance(node, Condition):
             nodes.append(next(given))
         else:
             nodes.append(_gate(net, node, read(node.inputs)))
-    rules = read(model.circuit.outputs)
+    return read(circuit.outputs)
+
+
+def synthesise(
+    net: Luts, model: PlainModel, conditions: Iterable[int]
+) -> tuple[Number, list[Number]]:
+    """The class's position, and each score's points in two's complement."""
+    rules = signals_of(net, model.circuit, conditions)
     weights = [[points[at] for points in model.rule_points] for at in range(len(model.base))]
     bounds = [extremes(zip(rules, row, strict=True)) for row in weights]
 

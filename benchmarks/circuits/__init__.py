@@ -1,0 +1,1 @@
+"""Circuits learned from examples and proved, and two-input gates beside torchlogix."""

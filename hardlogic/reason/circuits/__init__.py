@@ -1,0 +1,1 @@
+"""Proofs about a circuit on its own, over all its runs."""
