@@ -100,7 +100,9 @@ class Cells:
                 wanted = f"a duration such as 1 days 02:30:00, or {wanted}"
                 written.append(self._duration(fields))
             wanted += " (pandas stores smaller units as an integer)"
-            typed = [(self._is_float(fields), dialect.wide.format(**fields))]
+            # Where a float's text is exact it serves, since an interval has no cast to a float.
+            if not (dialect.is_duration and dialect.exact_decimals):
+                typed = [(self._is_float(fields), dialect.wide.format(**fields))]
         else:
             wanted, typed = "a plain number", list(self._typed_number(column, fields))
             written = [*self._misread(column, text), self._numeral(column, fields)]

@@ -218,6 +218,7 @@ def test_what_cannot_be_exported_is_refused_and_nothing_is_written(
 @EVERY
 @pytest.mark.slow
 @pytest.mark.parametrize("shape", ["scorecard", "score", "any", "list"])
+@allow_notes("had one in every training row")
 def test_every_shape(engine, shape, tmp_path):
     model = shaped(shape)
     table = awkward_rows(model.circuit.columns, model.circuit.nodes, 200)
