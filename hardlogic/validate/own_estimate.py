@@ -13,11 +13,11 @@ from .._errors import InputError
 from .._model import Model, public
 from ..learn.data.dataset import Dataset
 from ..learn.data.splits import Split
-from ..learn.fit import fit
+from ..learn.fit import Trial, fit
 from ..learn.networks.proposals import Network
 from ..learn.options import Options
 from .estimates import Fold, checked_folds, evaluate_folds, evaluate_trials, fit_quietly
-from .metrics import Evaluation, flattened, notes_on
+from .metrics import Evaluation, Task, flattened, notes_on
 from .scope import scope_notes
 from .titles import MAIN_FIGURES
 
@@ -25,6 +25,9 @@ from .titles import MAIN_FIGURES
 _FOLDS, _EFFORTS = 3, ("quick", "normal")
 # With more cases or groups, a fifth of them says enough. With more cells, the fits take too long.
 _MOST_UNITS, _MOST_CELLS = 2000, 50_000
+_MOST_COMPARED = 8000
+# These are at least 0. The other main figures are at most 1.
+_ERRORS = ("rmse", "mae")
 
 
 class Estimated(NamedTuple):
@@ -44,13 +47,32 @@ def fit_and_estimate(rows: Dataset, options: Options) -> Estimated:
     path = None if fitted.path is None else [*map(public, fitted.path[:-1]), model]
     if not options.estimate:
         return Estimated(model, path, None, networks)
-    estimate = _record([public(trial.model)], evaluate_trials([trial])) if trial else None
+    estimate = _record([public(trial.model)], _for_model(model, trial, rows)) if trial else None
     if folds := list(_fitted_in_time(splits, options)):
         estimate = _record([fold.model for fold in folds], evaluate_folds(folds, _FOLDS))
     if estimate:
         estimate["notes"] += scope_notes(rows, options)
     model = replace(model, metadata=model.metadata | {"estimate": estimate})
     return Estimated(model, path and [*path[:-1], model], estimate, networks)
+
+
+def _for_model(model: Model, trial: Trial, rows: Dataset) -> Evaluation:
+    """The trial's figures, with intervals that also reach the model of all rows.
+
+    All rows flatter the two about equally, so the difference there is near that on new rows.
+    """
+    task, sample = Task.of(trial.model), rows.sample(_MOST_COMPARED, 0)
+    found = evaluate_trials([trial], task)
+    before, after = (
+        evaluate_trials([Trial(x, sample)], task).figures for x in (trial.model, model)
+    )
+    for name in filter(found.figures.__contains__, MAIN_FIGURES):
+        figure, old, new = found.figures[name], before[name].value, after[name].value
+        if figure.interval and old is not None and new is not None:
+            ends = np.add(figure.interval, [min(0, new - old), max(0, new - old)])
+            low, high = (ends.clip(min=0) if name in _ERRORS else ends.clip(max=1)).tolist()
+            found.figures[name] = figure._replace(interval=(low, high))
+    return found
 
 
 def _affordable_folds(rows: Dataset, options: Options) -> list[Split]:

@@ -132,10 +132,13 @@ class OperatingPoint(NamedTuple):
         if rows.units is not None:
             sums = np.bincount(np.unique(rows.units, return_inverse=True)[1], errors)
             variance = max(variance, sums @ sums)
-        # The variance alone is too small if few heavy cases happen to go against the goal.
         cases = weights.sum() / self._case_weight(rows)
         if np.ptp(counted[among > 0] * 1):
-            cases = min(cases, share * (1 - share) / variance)
+            # Few heavy cases may happen to go against the goal, and the variance is then too small.
+            if self.measure == "precision":
+                cases = share * (1 - share) / (variance + (share / cases) ** 2)
+            else:
+                cases = min(cases, share * (1 - share) / variance)
         reached = share if self.measure == "precision" else choice.left_out
         return found | {"reached": reached, "cases": float(f"{cases:.4g}")}
 

@@ -10,6 +10,7 @@ from sklearn.metrics import accuracy_score, roc_auc_score
 
 import hardlogic
 from hardlogic import Knowledge, RuleClassifier
+from hardlogic._model import public
 from hardlogic.estimators.resampling import _read
 from hardlogic.learn.data.splits import bootstrap
 from hardlogic.learn.fit import fit
@@ -60,6 +61,19 @@ def test_many_rows_or_times_get_one_split(n_rows, times):
     assert estimate["accuracy"] == pytest.approx(accuracy_score(labels, model.predict(table)))
     area = roc_auc_score(labels, model.predict_proba(table)[:, 1])
     assert estimate["auc"] == pytest.approx(area)
+
+
+def test_the_interval_of_one_split_reaches_the_saved_model():
+    table = cases(2500)
+    rows, options = _read(quick(estimate=True), table, "y", None, None, None, None)
+    model, _, estimate, _ = own_estimate.fit_and_estimate(rows, options)
+    trial, held = fit(rows, options).trial
+    own = hardlogic.score(public(trial), dict(held.values), held.labels == 1).loc["auc"]
+    gain = np.diff([roc_auc_score(table.y, x.points(table)) for x in (trial, model)])[0]
+    assert gain
+    assert estimate["auc_interval"] == pytest.approx(
+        [own.low + min(gain, 0), own.high + max(gain, 0)]
+    )
 
 
 def test_too_few_groups_for_the_folds_get_one_split():
