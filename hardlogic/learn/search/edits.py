@@ -97,4 +97,7 @@ def _templates(objective: Objective, rule: Rule) -> list[Rule]:
     form, is_set = objective.constraints.form, objective.table.forms.is_set
     if form == Form.SINGLE:
         return [HOLE, any_of(rule, HOLE)] if is_set(rule) else [HOLE]
-    return templates(rule, is_set) if form == Form.ANY else and_templates(rule, is_set)
+    if form == Form.ANY:
+        return templates(rule, is_set)
+    lists_numbers = objective.table.forms.lists_values(rule) and not is_set(rule)
+    return and_templates(rule, is_set) + [any_of(rule, HOLE)] * lists_numbers

@@ -26,14 +26,15 @@ class Forms:
 
     def is_set(self, rule: Rule) -> bool:
         """Whether it picks out some categories of one column."""
-        if isinstance(rule, Gate):
-            name, *others = self.columns(rule)
-            is_category = name is not None and self._builder.columns[name].kind == "category"
-            return rule.is_or and is_category and not others
-        test = self.condition(rule)
-        if rule < 0 or not isinstance(test, OneOf):
+        return self.lists_values(rule) and self._is_on_category(rule)
+
+    def lists_values(self, rule: Rule) -> bool:
+        """Whether it picks out some categories, or some single values of one number."""
+        if not isinstance(rule, Gate):
+            return rule > 0 and isinstance(self.condition(rule), OneOf)
+        if not rule.is_or or len(self.columns(rule)) > 1:
             return False
-        return self._builder.columns[test.column].kind == "category"
+        return self._is_on_category(rule) or all(map(self.lists_values, rule.inputs))
 
     def fitting_candidates(self, template: Rule, form: Form) -> np.ndarray | None:
         """Which of them leave an AND's template in this form. None is all."""
@@ -41,7 +42,9 @@ class Forms:
             return None
         (part,) = filter(has_hole, conjuncts(template))
         if part != HOLE:
-            return self._candidates_on(self.columns(part)) & self._conditions.is_category
+            conditions = self._conditions
+            is_listed = conditions.is_category | (conditions.is_value & ~conditions.negated)
+            return self._candidates_on(self.columns(part)) & is_listed
         columns = self.columns(template)
         is_full = form == Form.PLAIN and len(columns) >= PLAIN_COLUMNS
         return self._candidates_on(columns) if is_full else None
@@ -50,6 +53,8 @@ class Forms:
         """The strictest that it has."""
         if None in self.columns(rule):
             return Form.ANY
+        if isinstance(rule, Gate) and self.lists_values(rule) and not self.is_set(rule):
+            return Form.PLAIN
         parts = conjuncts(rule)
         if not all(isinstance(part, int) or self.is_set(part) for part in parts):
             return Form.ANY
@@ -59,6 +64,10 @@ class Forms:
             return Form.SINGLE
         is_plain = len(self.columns(rule)) <= PLAIN_COLUMNS and self._has_only_ranges(rule)
         return Form.PLAIN if is_plain else Form.AND
+
+    def _is_on_category(self, rule: Rule) -> bool:
+        (name,) = self.columns(rule)
+        return name is not None and self._builder.columns[name].kind == "category"
 
     def _excludes_value(self, literal: int) -> bool:
         """As `age != 30` does, which is no range."""

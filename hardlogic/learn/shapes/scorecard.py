@@ -19,6 +19,7 @@ from ..points.decision import cut_at
 from ..points.rounding import replace_points_on_scale, with_points
 from ..points.trends import with_trends
 from ..problem import Problem
+from ..search.cut_points import round_thresholds
 from ..search.path import follow_path
 from ..search.stages import student_objective
 from ..solver import default_ridge, design_for, fit_weights, sign_flag
@@ -73,15 +74,16 @@ def _learn_bins(problem: Problem) -> tuple[Circuit, Dataset, float]:
         return Builder(data.columns).finish([]), data, default_ridge(data.loss)
     (strict, state, _), (rows, bins), is_better = additive_teacher(problem)
     if not is_better:
-        card, fewer = within_limits(strict, state, data, limits)
+        card, fewer = within_limits(strict, round_thresholds(strict, state), data, limits)
         if len(fewer.rules) == len(state.rules):
             return card, data, strict.ridge
     table = CardTable(rows, bins, limits, strict.table)
     steps = replace(strict.constraints, rules=math.inf, literals=table.budget, coverage=0)
     end = student_objective(replace(strict, constraints=steps), table, _PER_BIN)
     path = follow_path(end, end.fit([]), pool=state.rules)
+    rounded = round_thresholds(path.objective, path.state)
     # All rows may have gaps, categories or thin bins that the sample has not.
-    card, _ = within_limits(path.objective, path.state, data, limits)
+    card, _ = within_limits(path.objective, rounded, data, limits)
     if problem.options.teacher or problem.sample.n_rows == data.n_rows:
         return card, rows, end.ridge
     return card, data, strict.ridge

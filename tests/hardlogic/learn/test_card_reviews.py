@@ -90,3 +90,9 @@ def test_a_blank_that_beats_every_answer_is_flagged_and_can_be_forbidden():
         blank, best, worst = model.points(rows)
         assert best == blank < worst
     assert flag not in to_html(bounded, table, y)
+
+
+def test_a_cards_edges_are_no_finer_than_the_rows_support():
+    x = np.random.default_rng(0).uniform(0, 100, N)
+    edges = card_of({"x": x}, x / 25 - 2, max_rules=6)[0].circuit.nodes
+    assert {edge.value % 1 for edge in edges if hasattr(edge, "value")} == {0}

@@ -102,3 +102,12 @@ def test_a_columns_steps_are_printed_together_and_in_order():
 def test_a_bad_ands_only_is_refused(value):
     with pytest.raises(InputError, match="ands_only must be"):
         RuleClassifier(ands_only=value).fit({"x": [1, 2]}, [0, 1])
+
+
+def test_codes_that_act_alike_share_a_rule_when_rules_are_few():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"step": rng.integers(1, 9, 3000), "age": rng.integers(18, 80, 3000)})
+    y = 3 * table.step.isin([2, 4, 7]) + 2 * (table.age > 50) + rng.normal(0, 1, 3000)
+    text = str(RuleRegressor(max_rules=2).fit(table, y).model_)
+    assert "step in {2, 4, 7}" in text
+    assert "age > 50" in text
