@@ -28,7 +28,8 @@ def concordances(train: pd.DataFrame, test: pd.DataFrame) -> dict[str, float]:
     from lifelines.utils import concordance_index
 
     flags = pd.get_dummies(pd.concat([train, test]), drop_first=True)
-    cox = CoxPHFitter().fit(flags[: len(train)], "time", "event")
+    # Full Newton steps diverge on the long tails of flchain.
+    cox = CoxPHFitter().fit(flags[: len(train)], "time", "event", fit_options={"step_size": 0.5})
     risks = {"Cox": cox.predict_partial_hazard(flags[len(train) :])}
     risks |= {name: own.fit(train, ("time", "event")).predict(test) for name, own in OURS.items()}
     return {

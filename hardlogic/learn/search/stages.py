@@ -33,6 +33,10 @@ from .stepwise import exchange
 _CLASS_PENALTY = 0.7
 # The shrinkage of significant rules, as a share of that of weak ones.
 _STRICT_RIDGE = 0.055
+# A run of zero costs is soon significant, and a factor near 0 then makes one large claim dearer
+# than all that the rule has gained. So there they are shrunk as weak ones are, and so many times
+# more where they correct a teacher.
+_COST_RIDGE = 3
 # The penalty on a weak rule, as a share of what chance gains, and on its further literals, as a
 # share of the strict penalty. Columns more often act alone than together.
 _WEAK_PENALTY, _WEAK_PER_LITERAL = 0.2, 0.65
@@ -60,7 +64,7 @@ def strict_objective(data: Dataset, bins: list[BinnedColumn], limits: Constraint
         penalty=penalty,
         per_literal=penalty,
         rare_penalty=chance,
-        ridge=_STRICT_RIDGE * default_ridge(data.loss),
+        ridge=(1 if _is_cost(data) else _STRICT_RIDGE) * default_ridge(data.loss),
     )
 
 
@@ -149,7 +153,8 @@ def missed_rules(significant: Path, loss: Loss) -> tuple[Circuit, np.ndarray]:
     """The kept rules, and the significant ones that still gain under a loss that is shifted by a
     teacher's scores, with their weights."""
     objective = replace(significant.objective, loss=loss, per_literal=0, rare_penalty=0)
-    objective = replace(objective, penalty=_MISSED_PENALTY)
+    ridge = objective.ridge * (_COST_RIDGE if _is_cost(objective.table.data) else 1)
+    objective = replace(objective, penalty=_MISSED_PENALTY, ridge=ridge)
     kept, table = objective.kept_rules(), objective.table
     state = objective.fit(kept, np.zeros((1 + len(kept), loss.n_scores)))
     state = exchange(objective, state, significant.state.rules)
@@ -192,6 +197,10 @@ def finish(objective: Objective, state: State, data: Dataset) -> tuple[Circuit, 
             signs[at] = NEITHER
     ridges = objective.ridges(rules)[1:]
     return circuit, solve(data.loss, design, weights, ridges, signs=signs).weights
+
+
+def _is_cost(data: Dataset) -> bool:
+    return 1 < (data.power or 1) < 2
 
 
 def _with_any_form(objective: Objective, state: State, move: Move) -> State:

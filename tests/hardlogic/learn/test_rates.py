@@ -60,7 +60,7 @@ def test_points_and_deviance_are_those_of_statsmodels(loss, power, target):
     model = estimator.fit(table[[*INPUTS, "years"]], table[target], exposure="years").model_
     rates, family = table[target] / table.years, sm.families.Tweedie(var_power=power)
     reference = sm.GLM(rates, design, family, var_weights=table.years).fit()
-    assert np.log(model.predict(table)) == pytest.approx(design @ reference.params, abs=0.02)
+    assert np.log(model.predict(table)) == pytest.approx(design @ reference.params, abs=0.03)
 
     figures = hardlogic.score(model, table, table[target])["value"]
     predicted, weighed = model.predict(table), {"sample_weight": table.years, "power": power}
@@ -97,6 +97,15 @@ def test_counted_means_are_not_memorised():
     assert model.n_rules <= 6
     truth = RATES * TABLE.years.mean()
     assert np.mean(abs(model.predict(bands) - truth)) < 0.05
+
+
+def test_a_run_of_zeros_gets_no_factor_near_zero():
+    rng = np.random.default_rng(0)
+    table = {"reports": np.repeat([0, 1], [970, 30])}
+    cost = rng.gamma(1, 200, 1000) * (rng.random(1000) < 0.7) * (table["reports"] == 0)
+    usual, rare = RuleRegressor().fit(table, cost).predict({"reports": [0, 1]})
+    # After 30 zeros, the chance of a cost may well be 1 in 32 (Laplace's rule of succession).
+    assert 0.01 < rare / usual < 0.3
 
 
 def targets():
