@@ -33,6 +33,8 @@ SUITES = {
     "dbnet-xor": "dbnet.noisy_xor",
     "dbnet-mnist": "dbnet.mnist",
     "dbnet-luts": "dbnet.luts",
+    "budget-iwls": "budgets.iwls",
+    "budget-mnist": "budgets.mnist",
     "dbnet-step": "dbnet.step",
     "dbnet-tables": "dbnet.tables",
     "circuits": "circuits.suite",

@@ -21,6 +21,7 @@ from .table.files import read_table
 if TYPE_CHECKING:
     from . import report, train
     from ._conversion import to_circuit, to_model
+    from .estimators.circuit import CircuitClassifier
     from .estimators.dbnet import DBNetClassifier
     from .estimators.lukasiewicz import LukasiewiczClassifier
     from .estimators.resampling import cross_validate, stability
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Circuit",
+    "CircuitClassifier",
     "DBNetClassifier",
     "DataWarning",
     "Family",
@@ -68,6 +70,7 @@ _forward_moved_modules()
 
 # Loading, showing and predicting do without these, which import SciPy, scikit-learn or JAX.
 _LAZY = {
+    "CircuitClassifier": "estimators.circuit",
     "DBNetClassifier": "estimators.dbnet",
     "LukasiewiczClassifier": "estimators.lukasiewicz",
     "Loss": "learn.losses",

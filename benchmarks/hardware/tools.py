@@ -38,6 +38,15 @@ def count_luts(model: Model, *, points: bool = False, **options: Any) -> Size:
     return Size(cells.get("$lut", 0), max(0, int(depth)), flip_flops)
 
 
+def count_ands(model: Model) -> int:
+    """The AND nodes of the export to AIGER, by the ABC that comes with yosys."""
+    with TemporaryDirectory() as folder:
+        model.export("aiger", Path(folder, "model.aig"))
+        report = run(folder, "yosys-abc", "-c", "read_aiger model.aig; strash; print_stats")
+    (count,) = re.findall(r"and = *(\d+)", report)
+    return int(count)
+
+
 def count_wrong(model: Model | NamedCircuit, rows: Any, **options: Any) -> int:
     """The rows on which the simulated Verilog's outputs are not the model's or the circuit's."""
     with TemporaryDirectory() as folder:

@@ -8,7 +8,7 @@ from .._model import TIME_LIMIT
 from .._version import __version__
 from ..export import TARGETS
 from ..table.files import Reading
-from .learning_arguments import learning_options
+from .learning_arguments import circuit_options, learning_options
 from .validation_arguments import (
     compare_options,
     drift_options,
@@ -64,6 +64,7 @@ def parser() -> argparse.ArgumentParser:
     option = command("fit", "learn a model from a table", table=_TABLE)
     option("-o", "--output", required=True, metavar="MODEL", help="the JSON file to write")
     option("--checkpoint", metavar="DIR", help="save training here, and resume it from here")
+    circuit_options(option)
     learning_options(option)
 
     option = command("validate", "cross-validate a way of fitting", table=_TABLE)

@@ -20,12 +20,14 @@ from ..table.layout import Expected
 from ..validate.operating_point import operating_text
 from ..validate.own_estimate import fit_and_estimate
 from ..validate.titles import MAIN_FIGURES, title
+from . import fit_circuit
 from .inputs import chunks_of
 from .learning import dataset_of, options_of
 from .output import check_output, emit, is_terminal, say
 
 
 def run(arguments: Namespace) -> None:
+    budget = fit_circuit.budget_of(arguments)
     options = replace(
         options_of(arguments),
         estimate=True,
@@ -36,9 +38,18 @@ def run(arguments: Namespace) -> None:
     check_output(arguments.output, arguments.table)
     with chunks_of(arguments, Expected(target=arguments.target)) as chunks:
         table, n_rows = sample_chunks(chunks, arguments.target, options.seed)
-        streamed, data = table.n_rows < n_rows, dataset_of(table, arguments, options.knowledge)
+        streamed, image = table.n_rows < n_rows, None
+        if arguments.image_shape:
+            data, image = fit_circuit.images_of(table, arguments, options)
+        else:
+            data = dataset_of(table, arguments, options.knowledge)
         del table
         _describe(data)
+        if budget:
+            if streamed:
+                say(f"The circuit comes from a sample of the {n_rows:,} rows.")
+            fit_circuit.run(data, budget, options, image, arguments.output)
+            return
         model, _, estimate, _ = fit_and_estimate(data, options)
         whole = options.shape != "rules" or options.operating_point or model.n_rules > MANY_RULES
         if model.is_regression and not model.is_survival:

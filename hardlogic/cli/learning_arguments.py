@@ -1,4 +1,4 @@
-"""The options that `fit` and `validate` share."""
+"""The options of `fit`, most of which `validate` shares."""
 
 import argparse
 import csv
@@ -119,6 +119,18 @@ def learning_options(option: Option) -> None:
     _knowledge(option)
 
 
+def circuit_options(option: Option) -> None:
+    meaning = "learn the most accurate circuit of at most N"
+    option("--max-luts", type=int, metavar="N", help=f"{meaning} six-input lookup tables")
+    option("--max-ands", type=int, metavar="N", help=f"{meaning} AND nodes")
+    option(
+        "--image-shape",
+        type=_sizes,
+        metavar="HEIGHT,WIDTH[,CHANNELS]",
+        help="learn a circuit for images, whose pixels are the columns in row-major order",
+    )
+
+
 def _shapes(option: Option) -> None:
     option(
         "--shape", choices=SHAPES, default="rules", help="the form of the model (default: rules)"
@@ -166,6 +178,13 @@ def _pairs(option: Option, flag: str, form: str, read: Callable[[str], Any], mea
 
 def _numbers(text: str) -> list[float]:
     return [float(number) for number in text.split(",") if text]
+
+
+def _sizes(text: str) -> tuple[int, ...]:
+    try:
+        return tuple(map(int, text.split(",")))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"expected sizes such as 28,28, not {text!r}") from None
 
 
 def _type(text: str) -> str:

@@ -1,0 +1,1 @@
+"""`CircuitClassifier`: accuracy within a budget of AND nodes or LUTs."""

@@ -1,0 +1,69 @@
+"""MNIST from grey levels to Verilog, in one call for each budget."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from hardlogic import CircuitClassifier
+
+from ..data import available, image_split
+from ..dbnet.reporting import timed
+from ..hardware.tools import SCRIPT, count_luts, count_wrong
+from ..runner import Case, Record, table, verdict
+
+NEEDS_DATA = True
+# The accuracy that each budget aims at.
+TARGETS = {1000: 97.1, 4000: 98.3, None: 99.2}
+_SIMULATED = 1000
+
+
+def cases(data: Path) -> Iterator[Case]:
+    for most in TARGETS if available(data, "mnist") else ():
+        yield str(most or "any"), partial(_measure, data, most)
+
+
+def _measure(data: Path, most: int | None) -> Record:
+    x, y, x_test, y_test = image_split(data, "mnist")
+    estimator = CircuitClassifier(max_luts=most, image_shape=(28, 28))
+    record = timed(lambda: {"learner": estimator.fit(x, y).circuit_["learner"]})
+    model, accuracy = estimator.model_, round(100 * estimator.score(x_test, y_test), 2)
+    record |= {"most_luts": most, "accuracy": accuracy, "literals": model.n_literals}
+    if most is None:  # too large for yosys and Icarus, and its size has no target
+        return record
+    size = count_luts(model, points=True)
+    return record | {
+        "own_luts": estimator.circuit_["luts"],
+        "luts": size.luts,
+        "depth": size.depth,
+        "unlike": count_wrong(model, x_test[:_SIMULATED]),
+    }
+
+
+def section(records: list[Record]) -> str:
+    rows = []
+    for r in sorted(records, key=lambda r: TARGETS[r["most_luts"]]):
+        most, target = r["most_luts"], TARGETS[r["most_luts"]]
+        met = r["accuracy"] >= target and (not most or (r["luts"] <= most and not r["unlike"]))
+        keys = "luts", "own_luts", "depth", "unlike", "literals"
+        rows.append(
+            (
+                f"{most:,}" if most else "None",
+                r["learner"],
+                f"{r['accuracy']:.2f}",
+                *(f"{r[key]:,}" if key in r else "not run" for key in keys),
+                f"{r['cpu_s'] / 60:.1f}",
+                f"{target}: {verdict(met)}",
+            )
+        )
+    sizes = "LUTs", "our count", "depth", "unlike", "literals"
+    return "\n\n".join(
+        [
+            "## Circuits within a budget: MNIST",
+            "`CircuitClassifier(max_luts=N, image_shape=(28, 28))` on the official split, from one "
+            "seed. Settings were chosen on training images. LUTs have six inputs, and are those "
+            f"from the pixels' bits to the class and the points, by yosys's `{SCRIPT}`. *Unlike* "
+            f"counts those of the first {_SIMULATED:,} test images on which the Verilog, simulated "
+            "by Icarus, and the model differ. Minutes are those of the whole fit.",
+            table(("`max_luts`", "chosen", "accuracy", *sizes, "CPU minutes", "target"), rows),
+        ]
+    )
