@@ -116,7 +116,7 @@ class CircuitClassifier(Classifier):
         return super().fit(_flat(X), y, sample_weight, counts, groups, times)
 
     @property
-    def partial_fit(self) -> NoReturn:  # type: ignore[override]
+    def partial_fit(self) -> NoReturn:
         """Not available, since new points could take a circuit over its budget."""
         raise AttributeError("CircuitClassifier has no partial_fit; fit it on all the rows")
 
