@@ -51,6 +51,7 @@ class _Recipe(NamedTuple):
     Attributes:
         net: From the number of its inputs.
         log_odds: What a vote is worth in the loss.
+        thresholds: For the pixels of these rows, at most so many.
         moves: A random change to images, and the share of them that get it in each epoch.
     """
 
@@ -60,6 +61,7 @@ class _Recipe(NamedTuple):
     learning_rate: float
     epochs: int
     largest_batch: int
+    thresholds: Callable[[Image, Dataset, int], list[float]]
     moves: tuple[Callable[[jax.Array, jax.Array], jax.Array], float]
 
 
@@ -84,8 +86,21 @@ def _convolutions(task: Task) -> _Recipe | None:
     if (voters := n_voters(*task.image.shape[:2])) > _MOST_VOTERS:
         return None
     net = threshold_net(len(task.training.classes))
-    log_odds = 1.6 / math.sqrt(voters)
-    return _Recipe("convolutions", lambda _: net, log_odds, 0.02, 30, 100, (warped, 1.0))
+    return _Recipe(
+        name="convolutions",
+        net=lambda _: net,
+        log_odds=1.6 / math.sqrt(voters),
+        learning_rate=0.02,
+        epochs=30,
+        largest_batch=100,
+        thresholds=_even_thresholds,
+        moves=(warped, 1.0),
+    )
+
+
+def _even_thresholds(image: Image, data: Dataset, most: int) -> list[float]:
+    """A warp blurs an image, and so changes its bits the most at a threshold near either end."""
+    return image.thresholds(data, len(image.best_thresholds(data, most)))
 
 
 def _lookups(task: Task) -> _Recipe | None:
@@ -97,12 +112,21 @@ def _lookups(task: Task) -> _Recipe | None:
     width = n_classes * each
 
     def net(n_inputs: int) -> nn.Sequential:
-        lookups = dbnets.Lookup(width, min(fan_in, n_inputs), _CHOICES)
+        per_pixel = n_inputs // len(task.image.names) if task.image else 1
+        lookups = dbnets.Lookup(width, min(fan_in, n_inputs), per_pixel * _CHOICES)
         flatten = dbnets.Reshape(axes=3 if task.image else 1)
         return nn.Sequential([flatten, lookups, dbnets.Votes(n_classes)])
 
-    share = width / (width + data.n_rows / _ROWS_AT_HALF)
-    return _Recipe("lookups", net, 2.5 / math.sqrt(each), 0.07, 60, 500, (shifted, share))
+    return _Recipe(
+        name="lookups",
+        net=net,
+        log_odds=2.5 / math.sqrt(each),
+        learning_rate=0.07,
+        epochs=60,
+        largest_batch=500,
+        thresholds=Image.best_thresholds,
+        moves=(shifted, width / (width + data.n_rows / _ROWS_AT_HALF)),
+    )
 
 
 def _trained(task: Task, recipe: _Recipe, scale: float, data: Dataset) -> PlainModel:
@@ -141,7 +165,7 @@ def _of_table(data: Dataset, builder: Builder) -> _Inputs:
 
 
 def _of_images(image: Image, recipe: _Recipe, data: Dataset, builder: Builder) -> _Inputs:
-    thresholds, (move, share) = image.thresholds(data, _THRESHOLDS_PER_PIXEL), recipe.moves
+    thresholds, (move, share) = recipe.thresholds(image, data, _THRESHOLDS_PER_PIXEL), recipe.moves
 
     def encode(key: jax.Array, images: jax.Array) -> jax.Array:
         which, how = jax.random.split(key)

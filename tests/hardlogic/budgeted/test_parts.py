@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
+from hardlogic.budgeted.images import Image
 from hardlogic.budgeted.packing import packed
 from hardlogic.budgeted.parities import find_parities
 from hardlogic.budgeted.trees import Rows, as_gates, grow, predict, pruned
+from hardlogic.learn.data.dataset import Dataset
 from hardlogic.model.circuit import Builder
 from hardlogic.table.columns import Column
 from hardlogic.table.conditions import OneOf
@@ -47,6 +49,15 @@ def test_packing_keeps_the_function_in_fewer_gates():
     small = packed(model).circuit
     assert len(small.nodes) == len(small.conditions().nodes) + 1 < len(model.circuit.nodes)
     assert (small.evaluate(table) == model.circuit.evaluate(table)).all()
+
+
+@pytest.mark.parametrize("edges", [[40], [200], [72, 168]])
+def test_pixels_are_cut_where_the_classes_differ(edges):
+    rng = np.random.default_rng(0)
+    y, bounds = rng.integers(len(edges) + 1, size=600), np.array([0, *edges, 256])
+    pixels = {name: rng.integers(bounds[y], bounds[y + 1]).astype(float) for name in "abcd"}
+    data = Dataset("y", tuple(range(len(edges) + 1)), None, y, (), pixels)
+    assert Image(tuple("abcd"), (2, 2, 1)).best_thresholds(data, 3) == pytest.approx(edges, abs=12)
 
 
 def test_a_noisy_parity_is_found_among_many_inputs():
