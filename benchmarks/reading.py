@@ -2,8 +2,6 @@
 
 import compileall
 import gzip
-import os
-import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -17,14 +15,14 @@ import pandas as pd
 from hardlogic import Model
 
 from . import release
-from .records import matching
-from .runner import Case, Record, table, verdict
+from .processes import usage
+from .runner import Case, Record, table
 from .versions import ROOT
 
 NEEDS_DATA = False
 
 _RELEASE = "6381c56"
-_ROWS, _MOST_SECONDS, _MOST_MIB = 1_000_000, 10, 1024
+_ROWS = 1_000_000
 _MODEL = """hardlogic 2
 predict y: 1 if points > 0, else 0
 scale 1
@@ -113,44 +111,22 @@ def _both(
 
 
 def _run(source: Path, folder: str, command: tuple[str, ...], status: int) -> list[float]:
-    # From a small parent, since a child's peak memory starts at its parent's.
-    parent = (
-        "import resource, subprocess, sys\n"
-        "status = subprocess.run(sys.argv[1:], capture_output=True).returncode\n"
-        "used = resource.getrusage(resource.RUSAGE_CHILDREN)\n"
-        "print(status, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)"
-    )
-    printed = subprocess.check_output(
-        [sys.executable, "-c", parent, sys.executable, *command],
-        cwd=folder,
-        env=os.environ | {"PYTHONPATH": str(source), "OPENBLAS_NUM_THREADS": "1"},
-    )
-    got, *used = map(float, printed.split())
-    if got != status:
-        raise RuntimeError(f"{command} under {source} ended with {got:.0f}, not {status}")
-    return used
+    environment = {"PYTHONPATH": source, "OPENBLAS_NUM_THREADS": 1}
+    used = usage(folder, sys.executable, *command, status=status, **environment)
+    return [used["cpu_s"], 1024 * used["gib"]]
 
 
 def section(records: list[Record]) -> str:
-    targets: dict[str, tuple[str, Callable[..., bool]]] = {
-        "large": ("no slower, no larger", lambda s0, m0, s, m: s <= s0 and m <= m0),
-        "small": ("at most 0.1 s later", lambda s0, m0, s, m: s <= s0 + 0.1),
-        "limit": (
-            f"under {_MOST_SECONDS} s and {_MOST_MIB:,} MiB",
-            lambda s0, m0, s, m: s < _MOST_SECONDS and m < _MOST_MIB,
-        ),
-    }
     rows = []
-    for kind, (target, met) in targets.items():
-        for record in matching(records, kind=kind):
-            (s0, m0), (s, m) = record["release"], record["now"]
-            figures = f"{s0:.2f}", f"{s:.2f}", f"{m0:.0f}", f"{m:.0f}"
-            rows.append((record["what"], *figures, f"{target}: {verdict(met(s0, m0, s, m))}"))
+    for record in records:
+        seconds, mib = zip(record["release"], record["now"], strict=True)
+        what = record["what"] + (" (refused)" if record["kind"] == "limit" else "")
+        rows.append((what, *(f"{each:.2f}" for each in seconds), *(f"{each:.0f}" for each in mib)))
     return "\n\n".join(
         [
             "## Reading tables",
             f"CPU time and peak memory of a new process. The large files have {_ROWS:,} rows of "
-            "ten columns, and a model reads five of them. The last inputs are refused.",
-            table(("", f"{_RELEASE}, s", "now, s", f"{_RELEASE}, MiB", "now, MiB", "target"), rows),
+            "ten columns, and a model reads five of them.",
+            table(("", f"{_RELEASE}, s", "now, s", f"{_RELEASE}, MiB", "now, MiB"), rows),
         ]
     )

@@ -1,4 +1,4 @@
-"""The release's source, unpacked from git, for running beside today's in another process."""
+"""A release's source, unpacked from git, for running beside today's in another process."""
 
 import atexit
 import compileall
@@ -9,11 +9,11 @@ from functools import cache
 from pathlib import Path
 from tempfile import mkdtemp
 
-from .versions import PRODUCT, RELEASE, git
+from .versions import PRODUCT, git
 
 
 @cache
-def folder(commit: str = RELEASE) -> Path:
+def folder(commit: str) -> Path:
     """Put it on `PYTHONPATH`. It has its bytecode, as an install would, and goes at exit."""
     path = Path(mkdtemp(prefix="hardlogic-release-"))
     atexit.register(shutil.rmtree, path, ignore_errors=True)

@@ -15,7 +15,7 @@ import pandas as pd
 from hardlogic import RuleClassifier
 from hardlogic.model.shapes import Shape
 
-from .runner import Case, Record, table, verdict
+from .runner import Case, Record, table
 from .versions import ROOT
 
 NEEDS_DATA = False
@@ -79,11 +79,11 @@ def section(records: list[Record]) -> str:
             f"{r['unfiltered']:.2f}",
             f"{r['filtered']:.2f}",
             f"{r['filtered'] / r['unfiltered']:.2f}",
-            verdict(r["filtered"] <= 2 * r["unfiltered"] and r["right"]),
+            "yes" if r["right"] else "**no**",
         )
         for r in records
     ]
-    header = ("shape", "rows", "unfiltered, s", "filtered, s", "ratio", "at most 2")
+    header = ("shape", "rows", "unfiltered, s", "filtered, s", "ratio", "finds the right rows")
     return "\n\n".join(
         [
             "## Reasons in Spark",

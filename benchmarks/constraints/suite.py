@@ -10,14 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ..runner import Case, Record, table, verdict
+from ..runner import Case, Record, table
 from ..versions import ROOT
 from . import addition, few_labels, recipe
 
 NEEDS_DATA = True
 SEEDS = 5
-_LEAST_ACCURACY, _MOST_TIME = 0.977, 0.5
-# The fewest with which every seed met that accuracy on the last 10,000 training images.
+# The fewest with which every seed got 97.7% of the sums right on the last 10,000 training images.
 _FEWEST_EPOCHS = 4
 _PEERS = {
     "example": "LTNtorch, with the network inside the predicate, as in its example",
@@ -69,16 +68,12 @@ def _addition(records: list[Record]) -> list[str]:
         epochs = _FEWEST_EPOCHS if name == "short" else recipe.EPOCHS
         row = [_PEERS.get(name, ours), epochs, len(accuracies), _percent(accuracies)]
         shares = [] if name in _PEERS else [seconds / runs[peer][1] for peer in _PEERS]
-        judged = [f"{share:.2f}, {verdict(share <= _MOST_TIME)}" for share in shares] or ["", ""]
-        rows.append([*row, f"{seconds:.1f}", *judged])
-    least = min(runs[name][0].min() for name in ("ours", "short"))
+        rows.append([*row, f"{seconds:.1f}", *([f"{share:.2f}" for share in shares] or ["", ""])])
     header = ["library", "epochs", "seeds", "sums right", "CPU s a seed"]
     return [
         "MNIST addition: 30,000 pairs of training images with only their sums, and the accuracy of "
         "the 5,000 test sums. Every row has the same network, shifts and optimizer, and our time "
-        f"includes compiling. The targets are {_LEAST_ACCURACY:.1%} on every seed, "
-        f"{verdict(least >= _LEAST_ACCURACY)}, and at most half of LTNtorch's time. LTNtorch may "
-        "be in another environment, whose Python `LTN_PYTHON` names.",
+        "includes compiling.",
         table([*header, "time ÷ the example's", "time ÷ the faster style's"], rows),
     ]
 

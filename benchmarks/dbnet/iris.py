@@ -81,6 +81,6 @@ def section(records: list[Record]) -> str:
             "layer of `AtLeast` gates with `WeightedVotes`. It was chosen on validation rows from "
             "the training rows of other splits. All splits share the same 150 rows, so no row is "
             "wholly new to that choice, and the interval covers only the luck of split and seed.",
-            comparison(records, PUBLISHED, target=95.0),
+            comparison(records, PUBLISHED),
         ]
     )

@@ -120,6 +120,6 @@ def section(records: list[Record]) -> str:
             "layer of `Clauses` with `WeightedVotes`, and a cost for each literal and vote. It was "
             "chosen on the last 1,000 training rows, whose labels are as noisy as the rest. In the "
             "paper's net, the median's gradient goes to one input, as it does through a sort.",
-            comparison(records, PUBLISHED, target=99.5),
+            comparison(records, PUBLISHED),
         ]
     )

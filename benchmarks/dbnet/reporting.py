@@ -6,10 +6,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy import stats
 
-from ..runner import Record, table, verdict
+from ..runner import Record, table
 
 _TITLES = {"paper": "the paper's net, as it configures it", "ours": "our recipe"}
-_FEWEST_RUNS = 100
 
 
 def timed(measure: Callable[..., Record], *arguments: object) -> Record:
@@ -19,23 +18,12 @@ def timed(measure: Callable[..., Record], *arguments: object) -> Record:
     return record | {name: round(value, 1) for name, value in seconds.items()}
 
 
-def comparison(
-    records: Sequence[Record], published: Sequence[Sequence[object]], target: float
-) -> str:
-    """Each recipe's runs beside the published rows, and our recipe against its target."""
+def comparison(records: Sequence[Record], published: Sequence[Sequence[object]]) -> str:
+    """Each recipe's runs beside the published rows."""
     runs = {name: accuracies(records, name) for name in _TITLES}
     rows = [(_TITLES[name], *_spread(values)) for name, values in runs.items() if len(values) > 1]
-    mean = float(np.mean(runs["ours"] or [0]))
-    met = mean >= target and len(runs["ours"]) >= _FEWEST_RUNS
     header = ("net", "runs", "mean, with its 95% interval", "5%, 95%", "worst", "best")
-    wanted = f"a mean of {target} over at least {_FEWEST_RUNS} runs"
-    return "\n\n".join(
-        [
-            table(header, [*rows, *published]),
-            changed_note(records),
-            table(("target", "our recipe", ""), [(wanted, f"{mean:.2f}", verdict(met))]),
-        ]
-    )
+    return "\n\n".join([table(header, [*rows, *published]), changed_note(records)])
 
 
 def accuracies(records: Sequence[Record], recipe: str) -> list[float]:

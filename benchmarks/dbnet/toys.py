@@ -14,7 +14,7 @@ import dbnets
 import hardlogic
 import train
 
-from ..runner import Case, Record, table, verdict
+from ..runner import Case, Record, table
 from . import nets
 from .training import Recipe, scores
 
@@ -91,7 +91,6 @@ def section(records: list[Record]) -> str:
             r["recipe"],
             f"{r['right']} of {r['seeds']}",
             f"{r['median_epochs']:.0f}",
-            verdict(r["right"] == r["seeds"]),
         )
         for r in records
     ]
@@ -102,9 +101,7 @@ def section(records: list[Record]) -> str:
             f"Each seed trains on all rows for {_EPOCHS:,} epochs. The paper's net keeps the first "
             "weights that get the most rows right. Our recipe, eight `Clauses` with a cost for "
             "each literal, keeps the last. What is checked is the printed program.",
-            table(
-                ("problem", "recipe", "right on every row", "best epoch, median", "all right"), rows
-            ),
+            table(("problem", "recipe", "right on every row", "best epoch, median"), rows),
             "The first right programs, each ending with a line for a t-shirt and one for a coat:",
             *(f"```text\n# {toy}\n{program}\n```" for toy, program in programs.items()),
         ]

@@ -12,7 +12,7 @@ import hardlogic
 import lnn
 import rns_jax
 
-from ..runner import Record, table, verdict
+from ..runner import Record, table
 from ..speed.timing import race
 from .device import compiled_for_device, on_cpu, relative_error, require, sized
 
@@ -132,12 +132,11 @@ def section(records: list[Record]) -> list[str]:
             f"{record['compared']:,}",
             f"{record['error']:.0e}",
             f"{record['ms']:.2f}",
-            f"{record['gib']:.2f}, {verdict(record['gib'] <= MOST_GIB)}",
+            f"{record['gib']:.2f}",
         )
         for record in records
     ]
-    header = ("layer", "batch", "outputs equal in both forms", "gradient's error", "ms",
-              f"GiB, at most {MOST_GIB}")  # fmt: skip
+    header = ("layer", "batch", "outputs equal in both forms", "gradient's error", "ms", "GiB")
     return [
         "Each layer's output and gradients on random inputs. The soft form on the device is "
         "compared with the hard form, the lowered circuit or the formula. The error is the "

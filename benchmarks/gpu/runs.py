@@ -13,12 +13,12 @@ import lnn
 import train
 
 from ..dbnet.training import Recipe
-from ..runner import Record, table, verdict
+from ..runner import Record, table
 from ..speed.timing import race, random_rows, rns
 from .device import require, sized
 
 FAMILIES = ("RNS", "∂𝔹", "Łukasiewicz")
-SEEDS, MOST_RATIO = (1, 16, 256), 8
+SEEDS = (1, 16, 256)
 _INPUTS, _WIDTH, _BATCH, _STEPS_PER_EPOCH = 32, 64, 32, 32
 
 
@@ -71,10 +71,10 @@ def seeds_section(records: list[Record]) -> list[str]:
         times = [record[str(count)] for count in SEEDS]
         ratio = times[-1]["best_s"] / times[0]["best_s"]
         cells = (f"{time['best_s']:.2f} ({time['first_s']:.1f})" for time in times)
-        return record["family"], *cells, f"{ratio:.1f}, {verdict(ratio <= MOST_RATIO)}"
+        return record["family"], *cells, f"{ratio:.1f}"
 
     header = ("family", *(f"{count} seed{'s' * (count > 1)}, s" for count in SEEDS),
-              f"{SEEDS[-1]} ÷ 1, at most {MOST_RATIO}")  # fmt: skip
+              f"{SEEDS[-1]} ÷ 1")  # fmt: skip
     return [
         f"One call of `train.run`: {records[0]['steps']:,} steps of {_BATCH} rows, for a net of "
         f"{_WIDTH} neurons on {_INPUTS} inputs. In brackets is the first call, with compiling.",

@@ -10,11 +10,9 @@ import lnn
 import train
 
 from ..dbnet import lut_recipes, mnist_recipes
-from ..runner import Record, table, verdict
+from ..runner import Record, table
 from ..speed.timing import Product, rns, rns_products, step_beside_products
 from .device import sized
-
-MOST_RATIO = 1.5
 
 
 class Workload(NamedTuple):
@@ -89,17 +87,15 @@ def measure(name: str) -> Record:
 def section(records: list[Record]) -> list[str]:
     def row(record: Record) -> tuple[object, ...]:
         ours, bare = (record[name]["best_s"] / record["steps"] for name in ("ours", "bare"))
-        target = f", {verdict(ours <= MOST_RATIO * bare)}" * record["net"].startswith("RNS")
         return (
             record["net"],
             f"{record['rows']:,}",
             f"{1000 * ours:.3f} ({record['ours']['first_s'] - record['ours']['best_s']:.1f} s)",
             f"{1000 * bare:.3f}",
-            f"{ours / bare:.2f}{target}",
+            f"{ours / bare:.2f}",
         )
 
-    header = ("net", "batch", "our step, ms (compiling)", "bare products, ms",
-              f"ours ÷ bare, for RNS at most {MOST_RATIO}")  # fmt: skip
+    header = ("net", "batch", "our step, ms (compiling)", "bare products, ms", "ours ÷ bare")
     return [
         "Loss, gradient and update, in a compiled loop: the best of several rounds. The bare "
         "products are float32 at JAX's default precision, with their operands already laid out. "

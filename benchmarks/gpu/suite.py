@@ -30,7 +30,7 @@ def section(records: list[Record]) -> str:
     for device in dict.fromkeys(record["case"].split("/")[0] for record in records):
         parts.append(f"## On one device: {device}")
         if device == "cpu":
-            parts.append("A CPU runs at small sizes. The targets below are for a GPU's full sizes.")
+            parts.append("A CPU runs at small sizes.")
         for part, (_, _, write) in _PARTS.items():
             if own := [r for r in records if r["case"].startswith(f"{device}/{part}/")]:
                 parts += write(own)

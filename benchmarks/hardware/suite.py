@@ -7,17 +7,16 @@ from pathlib import Path
 import numpy as np
 
 from hardlogic import RuleClassifier
-from hardlogic.export.hardware.design import STAGE_DEPTH, Design
+from hardlogic.export.hardware.design import Design
 
 from ..dbnet.digits import read_digits
 from ..dbnet.mnist_recipes import small_mnist_model
-from ..runner import Case, Record, table, verdict
+from ..runner import Case, Record, table
 from ..versions import ROOT
 from . import avr
 from .tools import SCRIPT, count_luts, count_wrong
 
 NEEDS_DATA = True
-_MOST_LUTS, _MOST_BYTES = 7000, 1000
 
 
 def cases(data: Path) -> Iterator[Case]:
@@ -49,7 +48,7 @@ def _heart() -> Record:
 def section(records: list[Record]) -> str:
     parts = ["## Hardware"]
     if nets := [record for record in records if "luts" in record]:
-        header = ("stages", "LUTs", "LUTs deep", "flip-flops", "unlike `predict`", "target", "")
+        header = ("stages", "LUTs", "LUTs deep", "flip-flops", "unlike `predict`")
         parts += [
             f"The net of `Clauses` from the MNIST table ({nets[0]['accuracy']:.2f}%) as Verilog, "
             f"from conditions to the prediction. yosys counts with `{SCRIPT}`. Icarus Verilog "
@@ -57,20 +56,14 @@ def section(records: list[Record]) -> str:
             table(header, map(_net_row, nets)),
         ]
     for chip in (record for record in records if "bytes" in record):
-        met = chip["bytes"] < _MOST_BYTES and not chip["wrong"]
         parts.append(
             f"The default model of `examples/heart.csv` has {chip['rules']} rules. With integer "
             f"inputs, a whole program for an ATmega328P takes {chip['bytes']} bytes of flash "
             f"(`avr-gcc -Os`). In simavr it differs from `predict` on {chip['wrong']} of "
-            f"{chip['rows']} rows. Under 1 kB, with none that differ: {verdict(met)}."
+            f"{chip['rows']} rows."
         )
     return "\n\n".join(parts)
 
 
-def _net_row(net: Record) -> tuple[object, ...]:
-    if net["stages"]:
-        target, met = f"at most {STAGE_DEPTH} deep", net["depth"] <= STAGE_DEPTH
-    else:
-        target, met = f"at most {_MOST_LUTS:,} LUTs", net["luts"] <= _MOST_LUTS
-    sizes = (f"{net[key]:,}" for key in ("stages", "luts", "depth", "flip_flops", "wrong"))
-    return *sizes, target, verdict(met and not net["wrong"])
+def _net_row(net: Record) -> list[str]:
+    return [f"{net[key]:,}" for key in ("stages", "luts", "depth", "flip_flops", "wrong")]

@@ -13,7 +13,7 @@ from sklearn.metrics import f1_score
 import lnn
 from lnn import LNN
 
-from ..runner import Case, Record, table, verdict
+from ..runner import Case, Record, table
 from .published import RECOVERED
 from .trials import HARDENING_STEPS, TRIALS, columns, trained
 
@@ -81,12 +81,10 @@ def section(records: list[Record]) -> str:
             f"{mean(record['similarity']):.3f}",
             f"{mean(record['f1']):.2f}",
             f"`{Counter(record['found']).most_common(1)[0][0]}`",
-            verdict(all(record["exact"])) if record["strategy"] == "gradual" else "",
         )
         for record in sorted(records, key=lambda record: record["formula"])
     ]
-    header = ("formula", "strategy", f"exact, of {TRIALS}", "paper", "λ", "F1",
-              "commonest result", "target: all exact")  # fmt: skip
+    header = ("formula", "strategy", f"exact, of {TRIALS}", "paper", "λ", "F1", "commonest result")
     return "\n\n".join(
         [
             "## Łukasiewicz networks: formula recovery",

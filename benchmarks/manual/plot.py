@@ -5,19 +5,18 @@ from pathlib import Path
 import matplotlib
 from matplotlib.figure import Figure
 
-from ..data import FOLDS
 from ..peers import SIZED
 from ..records import Record, matching, mean_of
-from ..rns.readable import LITERALS, SETS
+from ..rns.readable import LITERALS, TREES, is_finished
 from .regions import Unfinished
 from .tables import current
 
 
 def _point(found: list[Record], learner: str, size: object) -> tuple[float, float]:
-    own = matching(found, learner=learner, size=size)
-    if len(own) < FOLDS * len(SETS):
+    if not is_finished(found, learner):
         raise Unfinished
-    return mean_of(own, "literals") if learner != "LightGBM" else 0, mean_of(own, "auc")
+    own = matching(found, learner=learner, size=size)
+    return mean_of(own, "literals") if learner != TREES else 0, mean_of(own, "auc")
 
 
 def draw(path: Path) -> None:
@@ -25,8 +24,8 @@ def draw(path: Path) -> None:
     curves = {name: [_point(found, name, size) for size in LITERALS] for name in ("normal", *SIZED)}
     figure = Figure(figsize=(6.4, 3.6), layout="constrained")
     axes = figure.subplots()
-    axes.axhline(trees := _point(found, "LightGBM", "page")[1], color="0.3", linestyle=":")
-    axes.annotate("LightGBM, of any size", (4, trees), (0, 4), textcoords="offset points")
+    axes.axhline(trees := _point(found, TREES, None)[1], color="0.3", linestyle=":")
+    axes.annotate(f"{TREES}, of any size", (4, trees), (0, 4), textcoords="offset points")
     for name, points in sorted(curves.items(), key=lambda item: -item[1][-1][1]):
         style = {"color": "black", "linewidth": 2.5} if name == "normal" else {"linewidth": 1.2}
         label = "hardlogic" if name == "normal" else name

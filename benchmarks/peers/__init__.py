@@ -116,8 +116,6 @@ PEERS = {
     ),
     **SIZED,
 }
-XGBOOST = Peer("xgboost", "Its defaults.", fixed=unlimited.xgboost)
-FULL_TREE = Peer("sklearn", "Its defaults.", fixed=unlimited.full_tree)
 
 
 def describe(names: Iterable[str]) -> str:

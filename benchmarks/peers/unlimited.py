@@ -9,10 +9,9 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
-from sklearn.tree import DecisionTreeClassifier
 
 from ..data import Split
-from .common import Fitted, Predictor, is_regression, one_hot
+from .common import Fitted, Predictor, is_regression
 from .sizing import Budget, Candidates
 
 # With its defaults, one EBM of a middling table takes minutes.
@@ -49,23 +48,11 @@ def lightgbm(split: Split) -> Fitted:
     return Fitted(lambda rows: np.asarray(predict(plain(rows))))
 
 
-def xgboost(split: Split) -> Fitted:
-    from xgboost import XGBClassifier
-
-    return Fitted(XGBClassifier(enable_categorical=True).fit(split.x, split.y).predict_proba)
-
-
 def ebm(split: Split, options: Mapping[str, Any] = LIGHT_EBM) -> Fitted:
     from interpret.glassbox import ExplainableBoostingClassifier, ExplainableBoostingRegressor
 
     kind = ExplainableBoostingRegressor if is_regression(split.y) else ExplainableBoostingClassifier
     return Fitted(_predictor(kind(**options).fit(split.x, split.y)))
-
-
-def full_tree(split: Split) -> Fitted:
-    encode = one_hot(split.x)
-    tree = DecisionTreeClassifier(random_state=0).fit(encode(split.x), split.y)
-    return Fitted(lambda rows: tree.predict_proba(encode(rows)))
 
 
 def linear(x: np.ndarray, y: np.ndarray, budget: Budget) -> Candidates:

@@ -8,14 +8,15 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
+from sklearn.metrics import f1_score
 
 from hardlogic import RNSClassifier
 from rns_jax import PAPER, Config, uniform_min
 
 from ..data import split_of, typed_set
+from ..quality import quality
 from ..records import matching
 from ..runner import Case, Record, table
-from .scoring import scores
 
 NEEDS_DATA = True
 _BASE = Config(widths=(128, 128), bounds=15, epochs=12)
@@ -55,7 +56,8 @@ def _variant(data: Path, name: str) -> Record:
     model, x = fitted.model_, split.x_test
     return {
         "kind": "variant",
-        **scores(split, fitted.predict(x), fitted.predict_proba(x)),
+        "f1": round(100 * f1_score(split.y_test, fitted.predict(x), average="macro"), 3),
+        "auc": round(quality(split.y_test, fitted.predict_proba(x)), 3),
         **model.quality(x, split.y_test),
         "rules": model.n_rules,
         "losses": model.metadata["history"]["loss"],

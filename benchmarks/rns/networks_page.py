@@ -7,7 +7,7 @@ from scipy.stats import sem
 
 from ..data import FOLDS
 from ..records import matching, mean_of
-from ..runner import Record, table, verdict
+from ..runner import Record, table
 from .published import PUBLISHED, PUBLISHED_RRL
 from .rule_quality import MOST_COMPARED
 from .tuning import ALL_BOUNDS, MOST_BOUNDS, PER_NEURON, SPACES, SWEPT, TRIAL_WORK, WORK, Changes
@@ -58,18 +58,6 @@ def accuracy(records: list[Record]) -> str:
     return table(header, rows)
 
 
-def _targets(records: list[Record]) -> list[str]:
-    if "magic" not in (ours := by_set(records, "ours")):
-        return []
-    lead = mean_f1(records, "ours") - mean(PUBLISHED[name] for name in ours)
-    magic = mean_of(ours["magic"], "f1") - PUBLISHED["magic"]
-    rows = [
-        (f"mean over {len(ours)} sets at least the paper's", f"{lead:+.2f}", verdict(lead >= 0)),
-        ("magic within 1 point of the paper", f"{magic:+.2f}", verdict(magic >= -1)),
-    ]
-    return [table(("target for our RNS", "measured", ""), rows)]
-
-
 def _listed(changes: Changes) -> str:
     return f"`{', '.join(f'{k}={v}' for k, v in changes.items())}`" if changes else "none"
 
@@ -117,7 +105,6 @@ def section(records: list[Record]) -> str:
             "folds. Each network is lowered, and the run stops if its rules then differ on a "
             "sample of test rows.",
             accuracy(records),
-            *_targets(records),
             "The networks start from `WIDE`, `AUTHORS` with cosine decay, and `rrl.Config()`. Each "
             "fold tries these changes in turn, on four fifths of its training rows, and keeps "
             "those that lower the Brier score on the other fifth. It then trains on all of them, "

@@ -4,12 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from statistics import mean, stdev
 
-from scipy.stats import binom
-
 from ..peers import risk_scores, rule_sets, scorecards
 from ..peers.ripper import LENGTH
 from ..records import matching, mean_of
-from ..runner import Record, table, verdict
+from ..runner import Record, table
 from ..suite.tables import REPORTED_FOLDS
 from . import operating_points as points
 from .curves import STEPS, final_precision, mean_recall, recall_at
@@ -21,7 +19,7 @@ NEEDS_DATA = True
 # Our record and a peer's, of the same table and fold.
 Pairs = list[tuple[Record, Record]]
 Row = tuple[object, ...]
-_COMPARED = ("fits", "ours", "peer", "difference", "worst table", "higher")
+_COMPARED = ("fits", "ours", "peer", "difference", "worst table")
 
 
 def section(records: list[Record]) -> str:
@@ -47,11 +45,11 @@ def _scorecards(records: list[Record]) -> Iterator[str]:
         "bins, and its columns of one bin, are not counted."
     )
     rows = [
-        (peer, *compare(pairs), *_means(pairs, "rules", "cpu_s"), _at_most(pairs, "rules", 0.5))
+        (peer, *compare(pairs), *_means(pairs, "rules", "cpu_s"))
         for peer in ("optbinning", "optbinning-IV")
         if (pairs := pairs_of(records, "scorecard", peer))
     ]
-    yield table(("against", *_COMPARED, "bins", "CPU s", "at most half the bins"), rows)
+    yield table(("against", *_COMPARED, "bins", "CPU s"), rows)
 
 
 def _scores(records: list[Record]) -> Iterator[str]:
@@ -64,11 +62,11 @@ def _scores(records: list[Record]) -> Iterator[str]:
         f"faster pool (`{pool}`). Its time leaves out the binarizing, and ours is the whole fit."
     )
     rows = [
-        (n, *compare(pairs), *_means(pairs, "cpu_s"), _at_most(pairs, "cpu_s", 1))
+        (n, *compare(pairs), *_means(pairs, "cpu_s"))
         for n in ITEMS
         if (pairs := pairs_of(records, f"score-{n}", f"FasterRisk-{n}"))
     ]
-    yield table(("items", *_COMPARED, "CPU s", "faster"), rows)
+    yield table(("items", *_COMPARED, "CPU s"), rows)
 
 
 def _rule_sets(records: list[Record]) -> Iterator[str]:
@@ -131,23 +129,20 @@ def _operating_points(records: list[Record]) -> Iterator[str]:
         "held-out rows and the test rows together. It is on the *safe side* if it is more "
         "sensitive, more precise or flags fewer, and agrees with the held-out figure: scores are "
         "discrete, so no cut-off may lie nearer. Any other is *outside*. Percentages are of the "
-        "fits that were not refused. The target is no more outside than chance would give "
-        f"{points.CONFIDENCE:.0%} of the time."
+        "fits that were not refused."
     )
     fits = [record for record in records if "measure" in record]
     groups = {f"`{shape}`": matching(fits, shape=shape) for shape in points.SHAPES}
     groups |= {name: matching(fits, measure=name) for name in points.MEASURES} | {"all": fits}
     rows = [(name, *_outcomes(group)) for name, group in groups.items() if group]
-    yield table(("", "fits", *points.OUTCOMES, "target"), rows)
+    yield table(("", "fits", *points.OUTCOMES), rows)
 
 
 def _outcomes(fits: list[Record]) -> Row:
     counts = Counter(map(points.outcome, fits))
     given = len(fits) - counts["refused"]
     shares = [f"{counts[name] / given:.0%}" if given else "" for name in points.OUTCOMES[:-1]]
-    by_chance = binom.ppf(points.CONFIDENCE, given, 1 - points.CONFIDENCE)
-    met = given > 0 and counts["outside"] <= by_chance
-    return len(fits), *shares, counts["refused"], verdict(met)
+    return len(fits), *shares, counts["refused"]
 
 
 def pairs_of(records: list[Record], ours: str, peer: str) -> Pairs:
@@ -177,15 +172,9 @@ def compare(pairs: Pairs) -> Row:
         f"{mean(theirs):.2f}",
         f"{mean(gaps):+.2f}{error}",
         f"{names[gaps.index(min(gaps))]} {min(gaps):+.1f}",
-        verdict(mean(gaps) > 0),
     )
 
 
 def _means(pairs: Pairs, *keys: str) -> list[str]:
     sides = list(zip(*pairs, strict=True))
     return [" / ".join(f"{mean_of(side, key):.1f}" for side in sides) for key in keys]
-
-
-def _at_most(pairs: Pairs, key: str, ratio: float) -> str:
-    ours, theirs = (mean_of(side, key) for side in zip(*pairs, strict=True))
-    return verdict(ours <= ratio * theirs)

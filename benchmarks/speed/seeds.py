@@ -4,7 +4,7 @@ from functools import partial
 
 import train
 
-from ..runner import Record, table, verdict
+from ..runner import Record, table
 from .timing import race, random_rows, rns
 
 _SEEDS, _STEPS_PER_EPOCH = 16, 32
@@ -28,11 +28,10 @@ def section(records: list[Record]) -> list[str]:
         return (
             *(record[name] for name in ("inputs", "width", "batch_size", "steps")),
             *(f"{time['best_s']:.2f} ({time['first_s']:.2f})" for time in times),
-            f"{ratio:.2f}, {verdict(ratio <= 0.5)}",
+            f"{ratio:.2f}",
         )
 
-    header = ("inputs", "width", "batch", "steps", "under vmap, s", "in a row, s",
-              "ratio, at most 0.5")  # fmt: skip
+    header = ("inputs", "width", "batch", "steps", "under vmap, s", "in a row, s", "ratio")
     return [
         f"{_SEEDS} seeds of a small RNS net through `train.run`, and in brackets the first time, "
         "with compilation. `vmap` saves the fixed cost of each operation and none of its "

@@ -11,9 +11,8 @@ NEEDS_DATA = False
 
 
 def cases(data: Path) -> Iterator[Case]:
-    # PyTorch is left out on the wider table, where each of its many arrays would take 2 GB.
-    yield "step, 300 inputs", partial(step.measure, 300, with_torch=True)
-    yield "step, 2000 inputs", partial(step.measure, 2000, with_torch=False)
+    for inputs in (300, 2000):
+        yield f"step, {inputs} inputs", partial(step.measure, inputs)
     for inputs, width, batch_size in ((8, 8, 16), (16, 16, 32), (32, 64, 32)):
         yield f"seeds, width {width}", partial(seeds.measure, inputs, width, batch_size)
 

@@ -4,8 +4,7 @@ from statistics import mean, median, stdev
 
 from ..peers import PEERS, describe
 from ..records import matching, mean_of
-from ..runner import Record, table, verdict
-from ..versions import RELEASE
+from ..runner import Record, table
 from .learners import OURS, cases
 from .tables import LITERALS, REPORTED_FOLDS, RULES
 
@@ -14,22 +13,13 @@ __all__ = ["NEEDS_DATA", "cases", "section"]
 NEEDS_DATA = True
 BASE = "LightGBM"
 GROUPS = {"Classifications": ("binary", "multiclass"), "Regressions": ("regression",)}
-_MAIN = ("quick", "normal", "graded", "wide", "release", "EBM", "linear", "RuleFit")
+_MAIN = ("quick", "normal", "graded", "wide", "EBM", "linear", "RuleFit")
 # What each use of gradient descent adds: a learner with it, and one without.
 USES = {
     "a network's proposals": ("untaught", "quick"),
     "the teacher": ("normal", "untaught"),
     "ramps": ("graded", "normal"),
 }
-# A learner, its rival, and the least lead on the classifications and on the regressions.
-_TARGETS = (
-    ("quick", "release", 0, None),
-    ("normal", BASE, 0.2, -2.5),
-    ("normal", "quick", 0.6, None),
-    ("graded", BASE, 0.6, -1),
-    ("wide", BASE, 1.2, 0),
-    ("wide", "EBM", 0, 0),
-)
 
 
 def differences(
@@ -53,9 +43,9 @@ def with_error(gaps: dict[str, float]) -> str:
 
 def section(records: list[Record]) -> str:
     present = dict.fromkeys(record["learner"] for record in records)
-    families = [name for name in present if name not in (*OURS, "release", *PEERS)]
-    learners = [name for name in (*OURS, *families, "release", *PEERS) if name in present]
-    ours = next((name for name in ("normal", "quick", "release") if name in present), "normal")
+    families = [name for name in present if name not in (*OURS, *PEERS)]
+    learners = [name for name in (*OURS, *families, *PEERS) if name in present]
+    ours = next((name for name in ("normal", "quick") if name in present), "normal")
     parts = [
         "## The suite: quality",
         f"Folds {', '.join(map(str, REPORTED_FOLDS))} of five, shuffled with seed 0 and stratified "
@@ -63,7 +53,7 @@ def section(records: list[Record]) -> str:
         "the rest, averaged) or R², times 100, and ± is a standard error over tables. "
         "`quick` and `normal` are efforts of `RuleClassifier` and `RuleRegressor`. `untaught` is "
         "`normal` without its teacher, `graded` adds `graded=True`, and `wide` is `max_rules=None`"
-        f". `release` is `RNSClassifier` and `RNSRegressor` at {RELEASE}. All but `wide`, LightGBM"
+        ". All but `wide`, LightGBM"
         f", EBM and the linear model keep to {RULES} rules and {LITERALS} literals. A peer that "
         "lacks a task has fewer tables, so compare it with ours by the column that pairs them on "
         "the same fits. A slow peer may have fewer than three fits a table. "
@@ -79,7 +69,7 @@ def section(records: list[Record]) -> str:
     return "\n\n".join(
         [
             *parts,
-            *_leads(records),
+            *_ablation(records),
             describe(name for name in learners if name in PEERS),
             f"By table: {BASE}'s quality, and the others' differences from it.",
             _by_table(records, [name for name in learners if name in (*_MAIN, *families)]),
@@ -89,24 +79,13 @@ def section(records: list[Record]) -> str:
     )
 
 
-def _leads(records: list[Record]) -> list[str]:
-    """The ablation, and the targets."""
+def _ablation(records: list[Record]) -> list[str]:
     groups = [[r for r in records if r["task"] in tasks] for tasks in GROUPS.values()]
-
-    def lead(group: list[Record], learner: str, other: str, least: float | None) -> str:
-        if not (gaps := differences(group, learner, other)) or least is None:
-            return with_error(gaps)
-        met = verdict(mean(gaps.values()) >= least)
-        return f"{with_error(gaps)}, at least {least:+g}: {met}"
-
-    uses = [(use, *(lead(g, *pair, None) for g in groups)) for use, pair in USES.items()]
-    targets = [
-        (f"`{own}` less `{other}`", *map(lead, groups, [own] * 2, [other] * 2, least))
-        for own, other, *least in _TARGETS
+    rows = [
+        (use, *(with_error(differences(g, *pair)) for g in groups)) for use, pair in USES.items()
     ]
-    titled = {"what gradient descent adds by": uses, "target": targets}
-    found = {title: [row for row in rows if any(row[1:])] for title, rows in titled.items()}
-    return [table((title, *GROUPS), rows) for title, rows in found.items() if rows]
+    rows = [row for row in rows if any(row[1:])]
+    return [table(("what gradient descent adds by", *GROUPS), rows)] if rows else []
 
 
 def _row(records: list[Record], learner: str, ours: str) -> tuple[object, ...]:

@@ -1,18 +1,15 @@
 """Fitting each learner on the suite's folds. A case is `LEARNER/TABLE/FOLD`."""
 
-import atexit
 import pkgutil
 import time
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
 
-from .. import release
 from ..data import Split
 from ..peers import PEERS, Budget, Peer, task_of
 from ..quality import quality
 from ..runner import Case, Record
-from ..versions import RELEASE
 from . import worker
 from .tables import LITERALS, REPORTED_FOLDS, RULES, names, split_of
 
@@ -25,12 +22,10 @@ OURS: dict[str, Callable[[], dict[str, object]]] = {
     "normal": dict,
     "graded": lambda: {"graded": True},
     "wide": lambda: {"max_rules": None, "max_literals": None},
-    "thorough": lambda: {"effort": "thorough"},
 }
 
 
 def cases(data: Path) -> Iterator[Case]:
-    yield from _cases(data, "release", _release)
     for name, options in OURS.items():
         yield from _cases(data, name, partial(_ours, options=options))
     for name, peer in PEERS.items():
@@ -67,17 +62,6 @@ def _task(data: Path, name: str) -> str:
 
 def _ours(split: Split, options: Callable[[], dict[str, object]]) -> Record:
     return worker.fit("Rule", SIZE | options(), *split[:3])
-
-
-@cache
-def _release_worker() -> worker.Worker:
-    process = worker.Worker(release.folder())
-    atexit.register(process.__exit__)
-    return process
-
-
-def _release(split: Split) -> Record:
-    return _release_worker().fit("RNS", SIZE, *split[:3]) | {"commit": RELEASE}
 
 
 def fit_peer(peer: Peer, split: Split) -> Record:

@@ -10,8 +10,8 @@ from pyarrow import parquet
 
 from hardlogic import Model
 
+from ..processes import usage
 from ..runner import Record
-from ..scale import _process
 
 _PART, _COLUMNS, _RULES = 10**5, 10, 30
 _DECISIONS = {
@@ -53,4 +53,4 @@ def measure(command: str, target: str, graded: bool, rows: int) -> Record:
                 file.write_table(_part(seed))
         for seed, name in enumerate("ab"):
             _model(target, graded, seed).refit(_part(0)[:5000]).save(Path(folder, name))
-        return _process(folder, sys.executable, "-m", "hardlogic", *command.split())
+        return usage(folder, sys.executable, "-m", "hardlogic", *command.split())

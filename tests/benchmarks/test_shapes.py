@@ -43,7 +43,7 @@ def test_an_operating_point_is_judged_by_both_samples(measure, reached, count, o
     assert operating_points.outcome(record) == outcome
 
 
-def test_the_page_pairs_fits_and_shows_what_is_missed():
+def test_the_page_pairs_fits():
     keys = ("learner", "set", "fold", "quality", "rules")
     found = [
         ("scorecard", "a", 2, 83, 30), ("scorecard", "b", 2, 69, 30), ("scorecard", "b", 3, 0, 0),
@@ -51,9 +51,8 @@ def test_the_page_pairs_fits_and_shows_what_is_missed():
     ]  # fmt: skip
     records = [dict(zip(keys, row, strict=True), cpu_s=1) for row in found]
     page = comparison.section([*records, {"shape": "any", "measure": "share", "refusal": "no"}])
-    assert "| 2 | 76.00 | 75.00 | +1.00 ± 2.00 | b -1.0 | met | 30.0 / 50.0 |" in page
-    assert "| 1.0 / 1.0 | **missed** |" in page
-    assert "| `any` | 1 |  |  |  | 1 | **missed** |" in page
+    assert "| 2 | 76.00 | 75.00 | +1.00 ± 2.00 | b -1.0 | 30.0 / 50.0 | 1.0 / 1.0 |" in page
+    assert "| `any` | 1 |  |  |  | 1 |" in page
 
 
 @pytest.mark.slow

@@ -46,10 +46,8 @@ def test_differences_pair_the_same_fits():
     assert "| RIPPER | 1 | 1 | 70.00 | -10.00 | a -10.0 | +9.00 |" in page
 
 
-def test_a_speed_must_be_met_with_compiling_and_without():
-    seconds = {"quick": [1, 1], "normal": [6, 2], "release": [10, 8]}
-    fit = {"kind": "fit", "set": "a", "LightGBM": [0.5, 0.5], "quick_jax": False}
-    page = speed.section([fit | seconds, {"kind": "command", "set": "heart"} | seconds])
-    assert "at most 3 | 2.00 | 2.00 | met |" in page
-    assert "medians: at most 0.5 | 0.60 | 0.25 | **missed** |" in page
-    assert "at least 6 | 10.00 | 8.00 | met |" in page
+def test_a_time_is_given_with_compiling_and_without():
+    fit = {"LightGBM": [0.5, 0.5], "quick": [1, 1]}
+    times = {"a": [6, 2], "b": [9, 3], "c": [7, 1]}
+    page = speed.section([fit | {"set": name, "normal": own} for name, own in times.items()])
+    assert "| normal | 7.00 | 2.00 | b 9.0 |" in page
