@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.model_selection import StratifiedKFold
+from sklearn.model_selection import KFold, StratifiedKFold
 
 FOLDS = 5
 # Settings are developed on the folds of seed 0.
@@ -79,10 +79,14 @@ def copies(x: Any) -> np.ndarray:
 
 
 def grouped_folds(y: np.ndarray, groups: np.ndarray, seed: int = PUBLISHED_SEED) -> np.ndarray:
-    """The fold that tests each row. A group's first row is dealt out, and the others follow it."""
+    """The fold that tests each row. A group's first row is dealt out, and the others follow it.
+
+    Classes are stratified, and floats are a regression's targets.
+    """
     _, first, group = np.unique(groups, return_index=True, return_inverse=True)
     folds = np.empty(len(first), int)
-    splitter = StratifiedKFold(FOLDS, shuffle=True, random_state=seed)
+    kind = KFold if y.dtype.kind == "f" else StratifiedKFold
+    splitter = kind(FOLDS, shuffle=True, random_state=seed)
     for number, (_, test) in enumerate(splitter.split(first, y[first])):
         folds[test] = number
     return folds[group]

@@ -3,17 +3,21 @@
 import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from importlib.metadata import version
 
 import numpy as np
 
 from ..data import Split
-from . import ripper, rules, trees, unlimited
+from . import boosting, piecewise, ripper, rules, trees, unlimited
 from .common import Fitted, is_regression
 from .sizing import FEW_ROWS, VALIDATION_FOLDS, Budget, Learner, validated
 
 _ALL, _NO_MULTICLASS = ("binary", "multiclass", "regression"), ("binary", "regression")
+_REGRESSION, _SHORT = ("regression",), 20
+# On a table with more rows than this, a slow peer is fitted on one fold only.
+MANY_ROWS = 10_000
 
 
 def task_of(y: np.ndarray) -> str:
@@ -29,6 +33,7 @@ class Peer:
     fixed: Callable[[Split], Fitted] | None = None
     tuned: Learner | None = None
     tasks: tuple[str, ...] = _ALL
+    slow: bool = False
 
     def load(self) -> dict[str, str]:
         """Import the library, so that no fit is charged for it, and name it for a record."""
@@ -101,7 +106,20 @@ PEERS = {
     "LightGBM": Peer(
         "lightgbm",
         "Its defaults, on one thread, with `min_child_weight=1` for three or more classes.",
-        fixed=unlimited.lightgbm,
+        fixed=boosting.lightgbm,
+    ),
+    "tuned LightGBM": Peer(
+        "lightgbm",
+        f"The best of {len(boosting.ORDINARY) + boosting.RANDOM_TRIES} settings for each fit: its "
+        f"default trees, an ordinary regularised setting, and {boosting.RANDOM_TRIES} random draws "
+        f"of {', '.join(f'`{name}`' for name in boosting.SPACE)}. Each has a learning rate of "
+        f"{boosting.RATE} and stops early, within {boosting.MOST_TREES:,} trees. They are judged "
+        f"by their loss on a fifth of the training rows, or on each fifth under {FEW_ROWS:,} rows, "
+        "and the best is fitted again on all. Its time includes the search.",
+        fixed=boosting.tuned_lightgbm,
+    ),
+    "CatBoost": Peer(
+        "catboost", "Its defaults, with categories declared.", fixed=boosting.catboost, slow=True
     ),
     "linear": Peer(
         "sklearn",
@@ -113,6 +131,34 @@ PEERS = {
         "Lighter than its default of 14 outer bags, which is somewhat more accurate: "
         f"`{', '.join(f'{key}={value}' for key, value in unlimited.LIGHT_EBM.items())}`.",
         fixed=unlimited.ebm,
+    ),
+    "Cubist": Peer(
+        "cubist",
+        "Its defaults, with `unbiased=True` for squared error. Each condition, and each "
+        "coefficient of a rule's linear model, counts as a literal.",
+        fixed=piecewise.cubist,
+        tasks=_REGRESSION,
+    ),
+    "short Cubist": Peer(
+        "cubist",
+        f"Cubist with `n_rules={_SHORT}`, and no limit on its literals.",
+        fixed=partial(piecewise.cubist, n_rules=_SHORT),
+        tasks=_REGRESSION,
+    ),
+    "APLR": Peer(
+        "aplr",
+        "Its defaults, which average five models. A term counts as a rule, with one literal, or "
+        "two if it is an interaction.",
+        fixed=piecewise.aplr,
+        tasks=_REGRESSION,
+        slow=True,
+    ),
+    "short APLR": Peer(
+        "aplr",
+        f"APLR with `max_terms={_SHORT}` for each of its five models.",
+        fixed=partial(piecewise.aplr, max_terms=_SHORT),
+        tasks=_REGRESSION,
+        slow=True,
     ),
     **SIZED,
 }

@@ -16,6 +16,11 @@ class Fitted(NamedTuple):
     predict: Predictor
     rules: int | None = None
     literals: int | None = None
+    settings: dict[str, Any] | None = None
+
+
+def predictor(fitted: Any) -> Predictor:
+    return getattr(fitted, "predict_proba", fitted.predict)
 
 
 def one_hot(x: Any) -> Callable[[Any], Any]:

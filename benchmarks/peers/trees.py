@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from .common import Fitted, calibrated, is_regression
+from .common import Fitted, calibrated, is_regression, predictor
 from .sizing import Budget, Candidates
 
 _PENALTIES = (0.1, 0.02, 0.007, 0.003, 0.0012, 0.0004)
@@ -19,7 +19,7 @@ def cart(x: np.ndarray, y: np.ndarray, budget: Budget) -> Candidates:
     def make(splits: int) -> Fitted:
         tree = kind(max_leaf_nodes=splits + 1, min_samples_leaf=5, random_state=0).fit(x, y)
         used = int(tree.get_n_leaves()) - 1
-        return Fitted(getattr(tree, "predict_proba", tree.predict), used, used)
+        return Fitted(predictor(tree), used, used)
 
     return {splits: partial(make, splits) for splits in budget.sizes}
 

@@ -7,7 +7,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from ..data import Split
-from ..peers import PEERS, Budget, Peer, task_of
+from ..peers import MANY_ROWS, PEERS, Budget, Peer, task_of
 from ..quality import quality
 from ..runner import Case, Record
 from . import worker
@@ -29,7 +29,7 @@ def cases(data: Path) -> Iterator[Case]:
     for name, options in OURS.items():
         yield from _cases(data, name, partial(_ours, options=options))
     for name, peer in PEERS.items():
-        yield from _cases(data, name, partial(fit_peer, peer), peer.tasks)
+        yield from _cases(data, name, partial(fit_peer, peer))
 
 
 def family_cases(data: Path, path: str) -> Iterator[Case]:
@@ -38,9 +38,14 @@ def family_cases(data: Path, path: str) -> Iterator[Case]:
     return _cases(data, path, partial(_ours, options=lambda: {"family": family()}))
 
 
-def _cases(
-    data: Path, learner: str, fit: Callable[[Split], Record], tasks: tuple[str, ...] = ()
-) -> Iterator[Case]:
+def is_fitted(learner: str, task: str, rows: int, fold: int) -> bool:
+    """Whether the learner has a case on this fold of such a table."""
+    if not (peer := PEERS.get(learner)):
+        return True
+    return task in peer.tasks and not (peer.slow and rows > MANY_ROWS and fold != REPORTED_FOLDS[0])
+
+
+def _cases(data: Path, learner: str, fit: Callable[[Split], Record]) -> Iterator[Case]:
     def measure(name: str, number: int) -> Record:
         split = split_of(data, name, number)
         found = fit(split)
@@ -51,13 +56,14 @@ def _cases(
     # Fold by fold, so that a run cut short covers every table.
     for number in REPORTED_FOLDS:
         for name in names(data):
-            if not tasks or _task(data, name) in tasks:
+            if is_fitted(learner, *_task_and_rows(data, name), number):
                 yield f"{learner}/{name}/{number}", partial(measure, name, number)
 
 
 @cache
-def _task(data: Path, name: str) -> str:
-    return task_of(split_of(data, name, REPORTED_FOLDS[0]).y)
+def _task_and_rows(data: Path, name: str) -> tuple[str, int]:
+    split = split_of(data, name, REPORTED_FOLDS[0])
+    return task_of(split.y), len(split.y) + len(split.y_test)
 
 
 def _ours(split: Split, options: Callable[[], dict[str, object]]) -> Record:
@@ -69,4 +75,5 @@ def fit_peer(peer: Peer, split: Split) -> Record:
     fitted = peer.fit(split, Budget(RULES, LITERALS))
     cpu = round(time.process_time() - start, 3)
     sizes = {"rules": fitted.rules, "literals": fitted.literals}
-    return {"cpu_s": cpu, **sizes, "predicted": fitted.predict(split.x_test), **library}
+    settings = {"settings": fitted.settings} if fitted.settings else {}
+    return {"cpu_s": cpu, **sizes, **settings, "predicted": fitted.predict(split.x_test), **library}

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.data import Split
-from benchmarks.peers import PEERS, Budget
+from benchmarks.peers import PEERS, SIZED, Budget, boosting
 from benchmarks.quality import quality
 
 
@@ -41,7 +41,7 @@ def test_a_peer_learns_within_its_budget(name, task):
     pytest.importorskip(PEERS[name].module)
     split, budget = easy(task), Budget(rules=6, literals=10)
     fitted = PEERS[name].fit(split, budget)
-    assert budget.allows(fitted)
+    assert name not in SIZED or budget.allows(fitted)
     assert quality(split.y_test, fitted.predict(split.x_test)) > (70 if name == "linear" else 80)
 
 
@@ -64,3 +64,21 @@ def test_a_peer_need_not_spend_its_budget():
     small, large = PEERS["CART"].fit_each(easy("regression"), [Budget(2), Budget(100)])
     assert small.rules == 2
     assert large.rules < 10
+
+
+def test_tuning_is_not_misled_by_copies_of_rows():
+    pytest.importorskip("lightgbm")
+    # The target is noise, which trees can only memorise from the copies of a validation row.
+    rng = np.random.default_rng(0)
+    x, y = np.tile(rng.random((300, 3)), (4, 1)), np.tile(rng.normal(size=300), 4)
+    fitted = boosting.tuned_lightgbm(Split(pd.DataFrame(x), y, None, None))
+    assert quality(y, fitted.predict(pd.DataFrame(x))) < 50
+
+
+@pytest.mark.slow
+def test_cubists_size_counts_conditions_and_coefficients():
+    pytest.importorskip("cubist")
+    x = pd.DataFrame({"a": np.linspace(0, 1, 400), "b": pd.Categorical(["u", "v"] * 200)})
+    y = np.where(x["b"] == "u", 100 + 30 * x["a"], -50 * x["a"])
+    fitted = PEERS["Cubist"].fit(Split(x, y, None, None))
+    assert (fitted.rules, fitted.literals) == (2, 4)
