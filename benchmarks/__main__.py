@@ -2,12 +2,14 @@
 
 import argparse
 import re
+import sys
 import warnings
 from importlib import import_module
 from pathlib import Path
 
 from hardlogic import DataWarning
 
+from .plan import measure_all
 from .runner import Suite, rehearse, report, run
 from .versions import ROOT
 
@@ -53,7 +55,9 @@ def load(name: str) -> Suite:
 def main() -> None:
     warnings.simplefilter("ignore", DataWarning)
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}")
+    parser.add_argument(
+        "suites", nargs="*", metavar="SUITE", help=f"`all`, or any of {', '.join(SUITES)}"
+    )
     parser.add_argument("--data", type=Path, help="the folder of NAME.csv.gz files")
     parser.add_argument(
         "--only", default="", metavar="PATTERN", help="run the cases that match, such as '^quick/'"
@@ -64,12 +68,17 @@ def main() -> None:
     )
     arguments = parser.parse_args()
     data, family, only = arguments.data or Path(), arguments.family, arguments.only
-    for name in arguments.suites:
+    everything, failed = arguments.suites == ["all"], []
+    if everything and (family or only or arguments.fresh or not (arguments.data and data.is_dir())):
+        parser.error("`all` takes --data, a folder with the benchmark sets, and no other option")
+    for name in [] if everything else arguments.suites:
         if name not in SUITES:
             parser.error(f"there is no suite {name!r}; choose from {', '.join(SUITES)}")
         if load(name).NEEDS_DATA and not (arguments.data and data.is_dir()):
             parser.error(f"{name} needs --data, a folder with the benchmark sets")
-    if family:
+    if everything:
+        failed = measure_all(data, SUITES)
+    elif family:
         from .suite.learners import family_cases
 
         if arguments.suites != ["suite"]:
@@ -92,6 +101,8 @@ def main() -> None:
     page = report({name: load(name) for name in SUITES})
     (ROOT / "benchmarks" / "RESULTS.md").write_text(page, "utf-8")
     import_module(".manual.pages", __package__).update()
+    if failed:
+        sys.exit(f"these suites failed, and resume at the next run: {', '.join(failed)}")
 
 
 if __name__ == "__main__":

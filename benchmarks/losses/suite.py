@@ -9,6 +9,7 @@ from ..runner import Case, Record, table
 from . import motor, skewed, survival
 
 NEEDS_DATA = True
+PARTS = ("motor", "skewed", "survival")
 
 
 def cases(data: Path) -> Iterator[Case]:
@@ -22,13 +23,17 @@ def cases(data: Path) -> Iterator[Case]:
 
 def section(records: list[Record]) -> str:
     parts = ["## Counts, costs and survival"]
-    for prefix, write in (("motor/", _motor), ("skewed/", _skewed), ("survival/", _survival)):
-        if own := [record for record in records if record["case"].startswith(prefix)]:
+    for name, write in zip(PARTS, (motor_section, _skewed, _survival), strict=True):
+        if own := part(records, name):
             parts += write(own)
     return "\n\n".join(parts)
 
 
-def _motor(records: list[Record]) -> list[str]:
+def part(records: list[Record], name: str) -> list[Record]:
+    return [record for record in records if record["case"].startswith(f"{name}/")]
+
+
+def motor_section(records: list[Record]) -> list[str]:
     deviances = {r["learner"]: r["deviance"] for r in records}
     glm, trees = deviances.get("GLM"), deviances.get("LightGBM, tuned")
 
@@ -61,7 +66,7 @@ def _skewed(records: list[Record]) -> list[str]:
         "The share of the deviance that is explained, times 100, as the mean of two of five folds. "
         "It is Poisson's deviance for counts and Tweedie's with a power of 1.5 for costs, and 0 is "
         "the training mean. The GLM has that deviance, a log link and every column. The default "
-        f"regression less the GLM is {_spread([r['ours'] - r['glm'] for r in records])}."
+        f"regression less the GLM is {spread([r['ours'] - r['glm'] for r in records])}."
     )
     return [method, table(("table", "chosen loss", "rules", "ours", "GLM", "our worse fold"), rows)]
 
@@ -69,7 +74,7 @@ def _skewed(records: list[Record]) -> list[str]:
 def _survival(records: list[Record]) -> list[str]:
     names = ["Cox", *survival.OURS]
     rows = [[r["set"], *(f"{r[name]:.1f}" for name in names)] for r in records]
-    gains = [_spread([r[name] - r["Cox"] for r in records]) for name in survival.OURS]
+    gains = [spread([r[name] - r["Cox"] for r in records]) for name in survival.OURS]
     method = (
         "Harrell's concordance, times 100, on each table's published test rows. gbsg is trained on "
         "the Rotterdam cohort. Cox's model is that of lifelines, with every column."
@@ -77,6 +82,6 @@ def _survival(records: list[Record]) -> list[str]:
     return [method, table(("table", *names), [*rows, ["less Cox", "", *gains]])]
 
 
-def _spread(values: list[float]) -> str:
+def spread(values: list[float]) -> str:
     error = stdev(values) / len(values) ** 0.5 if len(values) > 1 else 0
     return f"{mean(values):+.2f} ± {error:.2f}"

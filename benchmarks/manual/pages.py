@@ -3,12 +3,16 @@
 import sys
 
 from ..versions import ROOT
-from . import dbnet_paper, lnn_paper, plot, rns_paper, tables
+from . import dbnet_paper, lnn_paper, plot, rns_paper, summaries, tables
 from .regions import Unfinished, fill
 
 DOCS = ROOT / "docs"
 PAGES = ROOT / "README.md", DOCS / "results.md", DOCS / "papers.md"
-WRITERS = tables.WRITERS | rns_paper.WRITERS | dbnet_paper.WRITERS | lnn_paper.WRITERS
+WRITERS = {
+    region: write
+    for module in (tables, summaries, rns_paper, dbnet_paper, lnn_paper)
+    for region, write in module.WRITERS.items()
+}
 PLOTS = {
     "quality.svg": plot.draw,
     "rule-quality.svg": rns_paper.draw_quality,

@@ -1,7 +1,6 @@
 """The RNS paper's tables and figures, for docs/papers.md."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -14,7 +13,7 @@ from ..rns.tuning import SWEPT
 from ..runner import table
 from .plot import save
 from .regions import Unfinished
-from .tables import current, record_of
+from .tables import current, finished, record_of
 
 # No copy of activity was at hand.
 SETS = [name for name in PUBLISHED if name != "activity"]
@@ -47,10 +46,6 @@ def by_size(network: str, name: str) -> tuple[np.ndarray, np.ndarray]:
     widths = by_width(folds_of(network, name))
     sizes, f1 = ([mean_of(runs, key) for runs in widths] for key in ("connections", "f1"))
     return np.array(sizes), np.array(f1)
-
-
-def _finished(suite: str, module: Any) -> list[Record]:
-    return [record_of(suite, case) for case, _ in module.cases(Path())]
 
 
 def accuracy() -> str:
@@ -120,7 +115,9 @@ def _finish(figure: Figure, path: Path) -> None:
 WRITERS = {
     "rns-accuracy": accuracy,
     "rns-quality": quality,
-    "rns-formulas": lambda: formulas.summary(_finished("rns-formulas", formulas)),
-    "rns-constraint": lambda: constraint.summary(_finished("rns-constraint", constraint)),
+    "rns-formulas": lambda: formulas.summary(finished("rns-formulas", formulas.cases(Path()))),
+    "rns-constraint": lambda: constraint.summary(
+        finished("rns-constraint", constraint.cases(Path()))
+    ),
     "rns-ablations": ablations,
 }

@@ -1,11 +1,12 @@
 """The short tables of the README and of docs/results.md."""
 
+from collections.abc import Iterable
 from statistics import mean, median
 
 from .. import records
 from ..dbnet.lut_recipes import RECIPES
 from ..records import Record, matching, mean_of
-from ..runner import table
+from ..runner import Case, table
 from ..shapes.comparison import compare, pairs_of, with_recall
 from ..suite.comparison import BASE, GROUPS, USES, differences, with_error
 from .regions import Unfinished
@@ -34,6 +35,10 @@ def record_of(suite: str, case: str) -> Record:
     if not (found := matching(current(suite), case=case)):
         raise Unfinished
     return found[0]
+
+
+def finished(suite: str, cases: Iterable[Case]) -> list[Record]:
+    return [record_of(suite, case) for case, _ in cases]
 
 
 def _suite() -> list[Record]:
@@ -80,7 +85,7 @@ def ablation() -> str:
     return table(("what is added by", "AUC", "R²"), rows)
 
 
-def losses() -> str:
+def worst_tables() -> str:
     found = _suite()
     gaps = {name: differences(found, name, BASE) for name in ("normal", "graded", "wide", "EBM")}
     rows = [
@@ -128,7 +133,7 @@ WRITERS = {
     "headline": headline,
     "suite": suite,
     "ablation": ablation,
-    "losses": losses,
+    "worst-tables": worst_tables,
     "shapes": shapes,
     "logic-nets": logic_nets,
 }

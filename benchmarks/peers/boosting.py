@@ -46,10 +46,10 @@ def tuned_lightgbm(split: Split, weights: Any = None, space: Space = SPACE, **fi
     tested = grouped_folds(y, copies(x))
     numbers = np.unique(tested) if len(y) < FEW_ROWS else [0]
     folds = [(np.flatnonzero(tested != n), np.flatnonzero(tested == n)) for n in numbers]
-    tried = []
+    tried: list[tuple[float, dict[str, Any]]] = []
     for drawn in (*ORDINARY, *ParameterSampler(space, RANDOM_TRIES, random_state=0)):
         settings = {"learning_rate": RATE, "subsample_freq": 1} | drawn | fixed
-        history = cv(
+        history: dict[str, Any] = cv(
             _objective(y) | _always(y) | settings,
             Dataset(x, y, weight=weights),
             MOST_TREES,

@@ -25,7 +25,7 @@ def test_the_plot_names_each_learner(tmp_path):
 def test_a_table_waits_for_a_peer_that_is_being_run_again(peer, monkeypatch):
     others = [record for record in records.read("suite") if record["learner"] != peer]
     monkeypatch.setattr(records, "read", lambda _: others)
-    page = "".join(f"<!-- {n} -->\nold\n<!-- end -->\n" for n in ("headline", "suite", "losses"))
+    page = "".join(f"<!-- {n} -->\nold\n<!-- end -->\n" for n in ("headline", "suite"))
     assert "suite" in fill(page, WRITERS)[1]
 
 

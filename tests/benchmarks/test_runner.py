@@ -6,7 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from benchmarks import records, runner, versions
+from benchmarks import plan, records, runner, versions
+from benchmarks.__main__ import SUITES
 
 
 @pytest.fixture(autouse=True)
@@ -68,3 +69,14 @@ def test_a_record_with_no_version_is_the_releases(run):
 def test_describing_the_machine_imports_no_jax():
     code = "import sys, benchmarks.runner as r; r._machine(); assert 'jax' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], cwd=versions.ROOT, check=True)
+
+
+def test_the_plan_runs_every_suite_to_its_end_but_the_gpus():
+    assert {name for name, only in plan.STEPS if not only} == SUITES.keys() - {"gpu"}
+
+
+@pytest.mark.slow
+def test_the_plan_goes_on_after_a_suite_that_fails(monkeypatch, tmp_path):
+    # The folder has no tables, and no case of `reading` matches.
+    monkeypatch.setattr(plan, "STEPS", [("shapes", ""), ("reading", "^$"), ("fit-speed", "")])
+    assert plan.measure_all(tmp_path, SUITES) == ["shapes", "fit-speed"]
