@@ -25,7 +25,8 @@ def cubist(split: Split, **options: Any) -> Fitted:
 
     # By default it minimises the absolute error, which would hold its R² down.
     fitted = Cubist(unbiased=True, random_state=0, **options).fit(plain(x), split.y)
-    literals = len(fitted.splits_) + fitted.model_.count(" coeff=")
+    # From the model's text, since `splits_` leaves out the conditions that name one category.
+    literals = fitted.model_.count("\ntype=") + fitted.model_.count(" coeff=")
     return Fitted(lambda rows: fitted.predict(plain(rows)), fitted.model_.count("conds="), literals)
 
 

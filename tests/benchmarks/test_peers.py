@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.data import Split
-from benchmarks.peers import PEERS, SIZED, Budget, boosting
+from benchmarks.peers import PEERS, SIZED, Budget, boosting, piecewise
 from benchmarks.quality import quality
 
 
@@ -80,5 +80,5 @@ def test_cubists_size_counts_conditions_and_coefficients():
     pytest.importorskip("cubist")
     x = pd.DataFrame({"a": np.linspace(0, 1, 400), "b": pd.Categorical(["u", "v"] * 200)})
     y = np.where(x["b"] == "u", 100 + 30 * x["a"], -50 * x["a"])
-    fitted = PEERS["Cubist"].fit(Split(x, y, None, None))
+    fitted = piecewise.cubist(Split(x, y, None, None), n_rules=2)
     assert (fitted.rules, fitted.literals) == (2, 4)

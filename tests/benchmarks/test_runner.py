@@ -77,6 +77,6 @@ def test_the_plan_runs_every_suite_to_its_end_but_the_gpus():
 
 @pytest.mark.slow
 def test_the_plan_goes_on_after_a_suite_that_fails(monkeypatch, tmp_path):
-    # The folder has no tables, and no case of `reading` matches.
-    monkeypatch.setattr(plan, "STEPS", [("shapes", ""), ("reading", "^$"), ("fit-speed", "")])
-    assert plan.measure_all(tmp_path, SUITES) == ["shapes", "fit-speed"]
+    # Both fail, since the folder has no tables.
+    monkeypatch.setattr(plan, "STEPS", [("shapes", ""), ("plain", "")])
+    assert plan.measure_all(tmp_path, SUITES) == ["shapes", "plain"]
