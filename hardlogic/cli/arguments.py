@@ -23,8 +23,8 @@ _TABLE = "a CSV, xlsx, Parquet, ARFF, JSON Lines, SAS, Stata or SPSS file, or - 
 _OUT = "a file to write instead of standard output"
 _LABELS = "the column of labels (default: as in training)"
 
-_SECOND = "the model to set against it"
-_STATUSES = "Exits with 0 if so, 1 if not, and 3 if undecided."
+_SECOND = "the model to compare it with"
+_STATUSES = "Exits with 0 if proved, 1 if refuted, and 3 if undecided."
 
 Option = Callable[..., argparse.Action]
 
@@ -63,11 +63,11 @@ def parser() -> argparse.ArgumentParser:
 
     option = command("fit", "learn a model from a table", table=_TABLE)
     option("-o", "--output", required=True, metavar="MODEL", help="the JSON file to write")
-    option("--checkpoint", metavar="DIR", help="save training here, and resume it from here")
+    option("--checkpoint", metavar="DIR", help="save and resume a network's training here")
     circuit_options(option)
     learning_options(option)
 
-    option = command("validate", "cross-validate a way of fitting", table=_TABLE)
+    option = command("validate", "cross-validate a choice of options for fit", table=_TABLE)
     option("--folds", type=int, default=5, metavar="N", help="the number of folds (default 5)")
     option(
         "--resamples",
@@ -82,7 +82,7 @@ def parser() -> argparse.ArgumentParser:
     option = command("refit", "fit new points for a model's rules", model=_MODEL, table=_TABLE)
     option("-o", "--output", required=True, metavar="OUT", help="the JSON file to write")
     option("--target", metavar="COLUMN", help=_LABELS)
-    option("--keep-points", action="store_true", help="fit only the probabilities of the totals")
+    option("--keep-points", action="store_true", help="keep the points, and only recalibrate")
     role_options(option)
 
     command("show", "print a model's text form", model=_EITHER)
@@ -97,9 +97,9 @@ def parser() -> argparse.ArgumentParser:
 
     option = command("score", "measure a model on labelled rows", model=_MODEL, table=_TABLE)
     score_options(option)
-    summary = "measure how far rows have moved from the training rows"
+    summary = "measure how far a table's distribution has shifted since training"
     drift_options(command("drift", summary, model=_MODEL, table=_TABLE))
-    summary = "measure a second model against a first, on the same rows"
+    summary = "compare two models on the same rows"
     compare_options(command("compare", summary, model=_MODEL, other=_SECOND, table=_TABLE))
 
     option = command("explain", "say why rows get their predictions", model=_MODEL, table=_TABLE)
@@ -114,7 +114,7 @@ def parser() -> argparse.ArgumentParser:
     option(
         "--by",
         choices=["rule", "column"],
-        help="without --row: what a reason names (default: rule)",
+        help="without --row: rank rules or columns as reasons (default: rule)",
     )
     option("--wording", metavar="FILE", help="with --by column: a table of column, code, wording")
     option("--rule", type=int, metavar="N", help="list the rows that this rule covers (from 0)")
@@ -153,16 +153,25 @@ def parser() -> argparse.ArgumentParser:
     option("--probabilities", action="store_true", default=None, help="for SQL: add probabilities")
     reasons = "for SQL, and for a PMML scorecard with --reasons-to: add the top N reasons by column"
     option("--reasons", type=int, metavar="N", help=reasons)
-    option("--reasons-to", metavar="CLASS", help="give reasons against this class")
+    option(
+        "--reasons-to", metavar="CLASS", help="give the reasons why a row did not get this class"
+    )
     option("--wording", metavar="FILE", help="a table of column, code and wording for the reasons")
     option("--float32", action="append", metavar="COLUMN", help="a column that will hold float32")
     option("--name", metavar="NAME", help="for C and Verilog: the prefix (default: hardlogic)")
     kinds = "conditions (the default) or values for Verilog; floats (the default) or integers for C"
     option("--inputs", metavar="KIND", help=kinds)
     span = "[COLUMN=]LOW:HIGH[:STEP]"
-    option("--range", action="append", metavar=span, help="a number's values, as an integer input")
-    option("--pipeline", type=int, metavar="STAGES", help="for Verilog: clocked stages")
-    option("--rows", metavar="TABLE", help="for a test bench: the cases to try")
+    option(
+        "--range",
+        action="append",
+        metavar=span,
+        help="the range and step of a number, for integer inputs",
+    )
+    option(
+        "--pipeline", type=int, metavar="STAGES", help="for Verilog: the number of pipeline stages"
+    )
+    option("--rows", metavar="TABLE", help="for a test bench: the rows to test")
 
     option = command("report", "write one HTML page about a model", model=_MODEL, table=_TABLE)
     option("-o", "--output", required=True, metavar="OUT", help="the HTML file to write")

@@ -69,9 +69,9 @@ def run(arguments: Namespace) -> None:
         emit(f"{point}\n")
     elif estimate:
         how = (
-            f"Each of {estimate['folds']} folds was scored by a fit without it"
+            f"This is cross-validated on {estimate['folds']} folds"
             if estimate["folds"] > 1
-            else "That is the score of a fit without those rows"
+            else "This comes from a separate fit without those rows"
         )
         emit(f"{how}. The saved model is fitted on all rows.\n")
 
@@ -79,7 +79,7 @@ def run(arguments: Namespace) -> None:
 def _loss_text(model: Model, was_chosen: bool) -> str:
     effect = "multiplies the prediction" if model.power else "adds to the prediction"
     least = "" if model.floor is None else f", which is at least {model.floor:g}"
-    how = "The training rows suit the loss" if was_chosen else "The loss is"
+    how = "The training rows suggest the loss" if was_chosen else "The loss is"
     return f"{how} {model.loss}, so each rule {effect}{least}."
 
 

@@ -72,7 +72,7 @@ def run(data: Dataset, budget: Budget, options: Options, image: Image | None, ou
         figures = ", ".join(f"{name} {accuracy:.3f}" for name, accuracy in accuracies.items())
         emit(
             f"Accuracy on {record['validation_rows']:,} validation rows: {figures}\n"
-            f"The choice is {record['learner']}. It was made on those rows, so they flatter it.\n"
+            f"The choice is {record['learner']}. Its figure on those rows is optimistic.\n"
         )
 
 

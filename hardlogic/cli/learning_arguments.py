@@ -17,12 +17,12 @@ def learning_options(option: Option) -> None:
     option(
         "--task",
         choices=["classify", "regress"],
-        help="a class or a number (default: a class, unless --loss, --exposure or --event)",
+        help="the kind of target (default: classify, unless --loss, --exposure or --event)",
     )
     option(
         "--loss",
         choices=["auto", "squared_error", "poisson", "gamma", "tweedie"],
-        help="for a number: the loss, of which the last three give factors (default: auto)",
+        help="a regression's loss; poisson, gamma and tweedie use a log link (default: auto)",
     )
     option("--power", type=float, metavar="P", help="for --loss tweedie: from 1 to 2 (default 1.5)")
     option(
@@ -37,17 +37,17 @@ def learning_options(option: Option) -> None:
         "--effort",
         choices=["quick", "normal", "thorough"],
         default="normal",
-        help="quick: the search alone; normal (default): with a teacher; "
-        "thorough: also with networks",
+        help="quick: only a stepwise search for rules; normal (default): guided by boosted trees; "
+        "thorough: also started from logic networks",
     )
     option(
         "--family",
         choices=["auto", "rns", "dbnet", "lnn"],
         default="auto",
-        help="the kind of network (default: as the effort chooses)",
+        help="train this kind of logic network to propose rules (default: as --effort says)",
     )
     option(
-        "--graded", action="store_true", help="let thresholds become ramps, so rules hold in part"
+        "--graded", action="store_true", help="allow piecewise linear ramps in place of thresholds"
     )
     option(
         "--max-rules",
@@ -56,25 +56,34 @@ def learning_options(option: Option) -> None:
         metavar="N|auto|none",
         help="at most N rules; auto (the default) for at most 50; none for the most accurate model",
     )
-    option("--max-literals", type=int, metavar="N", help="at most N literals in all")
+    option(
+        "--max-literals",
+        type=int,
+        metavar="N",
+        help="at most N thresholds, categories and tests for missing values (literals) in all",
+    )
     option("--max-rule-length", type=int, metavar="N", help="at most N literals in a rule")
     option(
         "--ands-only",
         action=argparse.BooleanOptionalAction,
         default="auto",
-        help="never allow ORs, counts or parity across columns, or with --no-ands-only always; by "
-        "default they appear only if the label is such logic",
+        help="forbid rules with OR, at-least-k or parity across columns, or with --no-ands-only "
+        "allow them freely; by default they appear only if they fit decisively better",
     )
     option(
         "--min-coverage",
         type=float,
         metavar="SHARE",
-        help="the least share of rows for which a rule holds, such as 0.02",
+        help="the minimum fraction of rows that a rule must cover, such as 0.02",
     )
     option("--time-limit", type=float, metavar="S", help="stop searching after about S seconds")
     option("--seed", type=int, default=0, metavar="N", help="the random seed (default 0)")
     option("--ignore", action="append", default=[], metavar="COLUMN", help="leave a column out")
-    option("--positive", metavar="CLASS", help="the class that points favour (default: the rarer)")
+    option(
+        "--positive",
+        metavar="CLASS",
+        help="the class that higher points indicate (default: the rarer)",
+    )
     option(
         "--tune",
         metavar="GOAL",
@@ -97,12 +106,12 @@ def learning_options(option: Option) -> None:
         metavar="COLUMN=LOW,...,HIGH",
         help='read a column as ordered levels; put "quotes" around one that has a comma',
     )
-    option("--weights", metavar="COLUMN", help="the column of row weights")
-    option("--counts", metavar="COLUMN", help="the column of how many cases each row stands for")
+    option("--weights", metavar="COLUMN", help="the column of sampling weights")
+    option("--counts", metavar="COLUMN", help="the column of frequency weights (cases per row)")
     option(
         "--group",
         metavar="COLUMN",
-        help="rows with the same value here belong together (default: an identifier that repeats)",
+        help="a column that clusters dependent rows (default: an identifier that repeats)",
     )
     option(
         "--no-group",
@@ -111,9 +120,7 @@ def learning_options(option: Option) -> None:
         default=None,
         help="every row is an independent case, even if it or its identifier repeats",
     )
-    option(
-        "--time", metavar="COLUMN", help="dates or numbers in time: the latest rows are held out"
-    )
+    option("--time", metavar="COLUMN", help="a column of times, to validate on the latest rows")
 
     _shapes(option)
     _knowledge(option)
@@ -138,18 +145,25 @@ def _shapes(option: Option) -> None:
     meaning = "for a score: the largest points of an item (default 5)"
     option("--max-points", type=int, default=5, metavar="N", help=meaning)
     option("--positive-points", action="store_true", help="for a score: no negative points")
-    option("--monotone", choices=["auto"], help="for a scorecard: choose trends from the rows")
+    option(
+        "--monotone", choices=["auto"], help="for a scorecard: monotonic bins, where the data allow"
+    )
     option(
         "--bounded-missing",
         action="store_true",
-        help="for a scorecard: a blank gets no more points than every answer, and no fewer",
+        help="for a scorecard: keep a missing value's points within those of the other bins",
     )
     for flag, meaning in (
-        ("--pdo", "the points that double the positive class's odds (20, if another is given)"),
-        ("--base-score", "the points at the base odds (600, if another is given)"),
-        ("--base-odds", "the positive class's odds at the base score (50, if another is given)"),
+        ("--pdo", "the points that double the positive class's odds (default 20)"),
+        ("--base-score", "the points at the base odds (default 600)"),
+        ("--base-odds", "the positive class's odds at the base score (default 50)"),
     ):
-        option(flag, type=float, metavar="N", help=f"to scale a scorecard: {meaning}")
+        option(
+            flag,
+            type=float,
+            metavar="N",
+            help=f"for a scorecard: {meaning}; any of these three options scales it",
+        )
 
 
 def _knowledge(option: Option) -> None:
@@ -160,7 +174,13 @@ def _knowledge(option: Option) -> None:
     repeated("--start-rule", "RULE", "a rule to start from, which may change")
     repeated("--start-from", "MODEL", "start from all the rules of a model")
     _pairs(option, "--cuts", "COLUMN=N,N", _numbers, "the only thresholds for a column")
-    _pairs(option, "--codes", "COLUMN=N,N", _numbers, "numbers outside a column's order")
+    _pairs(
+        option,
+        "--codes",
+        "COLUMN=N,N",
+        _numbers,
+        "special codes, such as -7 for never, to be treated as categories",
+    )
     repeated("--increasing", "COLUMN", "a rise in this column must never lower the points")
     repeated("--decreasing", "COLUMN", "a rise in this column must never raise the points")
 

@@ -9,7 +9,7 @@ from ..learn.streaming import sample_chunks
 from ..table.layout import Expected
 from ..validate.estimates import Validation, check_count, cross_validate, fold_records
 from ..validate.stability import Stability, stability
-from ..validate.titles import title
+from ..validate.titles import change_text, title
 from .inputs import chunks_of
 from .learning import dataset_of, options_of
 from .output import emit, say
@@ -58,11 +58,6 @@ def _stability(found: Stability) -> str:
         ]
         for x in found.rules
     )
-    heading = f"The rules of all rows, over {len(found.changed)} resamples"
-    what = (
-        "of the target's spread is the change"
-        if found.model.is_regression
-        else "of the decisions change"
-    )
+    heading = f"Stability of the rules, over {len(found.changed)} resamples"
     table = aligned(heading, ["returns", "points", "95% interval", "rule"], lines)
-    return f"{table}\nOn average, {mean(found.changed):.1%} {what}.\n"
+    return f"{table}\n{change_text(mean(found.changed), found.model.is_regression)}\n"

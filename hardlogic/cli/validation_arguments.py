@@ -21,7 +21,7 @@ def report_options(option: Option) -> None:
 
 def drift_options(option: Option) -> None:
     _weighed(option)
-    option("--by", metavar="COLUMN", help="also measure each period: a value, or a month of dates")
+    option("--by", metavar="COLUMN", help="also measure each value of this column, or each month")
     option(
         "--period",
         choices=("day", "week", "month", "quarter", "year"),
@@ -32,7 +32,7 @@ def drift_options(option: Option) -> None:
         "--max-psi",
         type=_index,
         metavar="X",
-        help="exit with 1 if a column's or the score's index is above X, such as 0.25",
+        help="exit with 1 if any population stability index (PSI) is above X, such as 0.25",
     )
 
 
@@ -40,7 +40,9 @@ def compare_options(option: Option) -> None:
     _labelled(option)
     _json(option)
     option("-o", "--output", metavar="OUT", help="a CSV file for the rows whose prediction changes")
-    option("--keep", action="append", default=[], metavar="COLUMN", help="copy a column to it")
+    option(
+        "--keep", action="append", default=[], metavar="COLUMN", help="copy a column to that file"
+    )
 
 
 def _segmented(option: Option) -> None:
@@ -51,7 +53,7 @@ def _segmented(option: Option) -> None:
         metavar="T,T",
         help="for a survival model: the times at which to check its risks",
     )
-    option("--by", metavar="COLUMN", help="also measure the segment with each value of this column")
+    option("--by", metavar="COLUMN", help="also report each value of this column as a segment")
 
 
 def _labelled(option: Option) -> None:
@@ -60,20 +62,24 @@ def _labelled(option: Option) -> None:
 
 
 def role_options(option: Option) -> None:
-    _role(option, "group", "rows with the same value here belong together")
+    _role(option, "group", "a column that clusters dependent rows")
     _role(option, "exposure", "for a model of a rate, the column of exposures")
-    option("--event", metavar="COLUMN", help="for a survival model (default: as in training)")
+    option(
+        "--event",
+        metavar="COLUMN",
+        help="for a survival model, the column of events (default: as in training)",
+    )
     _weighed(option)
 
 
 def _weighed(option: Option) -> None:
-    _role(option, "weights", "the column of row weights")
-    _role(option, "counts", "the column of how many cases each row stands for")
+    _role(option, "weights", "the column of sampling weights")
+    _role(option, "counts", "the column of frequency weights (cases per row)")
 
 
 def _role(option: Option, name: str, meaning: str) -> None:
     option(f"--{name}", metavar="COLUMN", help=f"{meaning} (default: as in training)")
-    without = "these rows have none, though the training rows had"
+    without = f"this table has no {name} column, although the training table had one"
     option(f"--no-{name}", dest=name, action="store_false", default=None, help=without)
 
 

@@ -19,19 +19,19 @@ _PARAMETERS = """
     min_coverage: The least share of the training rows for which a learned rule holds, and for
         which it fails, from 0 to 0.5. None is no limit.
     ands_only: With "auto", a rule is an AND on at most four columns, each with a threshold, a range
-        or a set of categories, unless the label proves to be other logic. True never allows an OR,
+        or a set of categories, unless other forms fit decisively better. True never allows an OR,
         a count or a parity across columns, and False always does.
     graded: Let a threshold become a ramp, which takes two literals, wherever that pays. Rules may
         then hold in part. Ramps are trained with JAX at any effort.
-    effort: "quick" is the search for rules alone. "normal" also trains a teacher, on up to 16,000
-        rows. "thorough" also starts from networks of every family that suits the task, with two
-        seeds each, and so imports JAX.
+    effort: "quick" is the search for rules alone. "normal" distils the rules from boosted trees, on
+        tables of up to 16,000 rows. "thorough" also starts from networks of every family that suits
+        the task, with two seeds each, and so imports JAX.
     family: The network that proposes rules: "rns", "dbnet", "lnn", or your own `Family`. "auto"
         leaves it to `effort`.
     teacher: A fitted model for the rules to imitate, in place of the labels: anything with
         `predict_proba` or `predict`, or a function from a table to probabilities or numbers. It
         is asked about the rows of `X` and mixtures of them, in a table of the same kind. If it
-        was fitted on these rows, any estimate from them flatters the rules. None leaves it to
+        was fitted on these rows, any estimate from them is optimistic. None leaves it to
         `effort` whether the fit trains a teacher of its own.
     time_limit: Seconds after which the search stops, or None for no limit. Compiling and
         finishing come on top, and the model then depends on the machine's speed.

@@ -49,15 +49,15 @@ def note_constant_decision(model: PlainModel, data: Dataset) -> None:
 def note_copies(rows: Dataset, merged: Dataset) -> None:
     if not QUIET.get() and (copies := rows.n_cases - merged.n_cases):
         note(
-            f"{copies:,} of the {rows.n_rows:,} rows repeat another far beyond chance, so they are "
-            "left out as copies; if they are different cases, give --no-group (in Python, "
-            "groups=False)"
+            f"{copies:,} of the {rows.n_rows:,} rows are duplicates, far more than chance would "
+            "give, so they are left out as copies; if they are different cases, give --no-group "
+            "(in Python, groups=False)"
         )
     if not QUIET.get() and merged.holds_means:
         note(
-            f"the cases of a row never differ in {excerpt(rows.target)}, so it is taken for their "
-            "mean, and each row for one measurement; for a rate, give the total as the target and "
-            "the cases as --exposure (in Python, exposure=)"
+            f"{excerpt(rows.target)} looks like a mean over each row's cases, so each row counts "
+            "as one measurement; for a rate, give the total as the target and the cases as "
+            "--exposure (in Python, exposure=)"
         )
 
 

@@ -169,7 +169,7 @@ class Options:
         if not self.compact and (self.teacher or (self.graded and self.family_name != "lnn")):
             raise InputError("compact=False keeps the whole network, with no teacher and no ramps")
         if not self.compact and binding:
-            raise InputError("given rules and trends are enforced by compaction; set compact=True")
+            raise InputError("only the search obeys given rules and trends; set compact=True")
 
     def _check_shape(self) -> None:
         if (shape := self.shape) not in SHAPES:

@@ -31,7 +31,7 @@ def drift(model: Model, found: Drift) -> Iterator[Block]:
     yield Text(
         f"All {found.rows:,} rows, against those of training. By convention, a population "
         f"stability index (PSI) under {MODERATE_PSI} is small, and one over {LARGE_PSI} is large. "
-        "A column's bins are its tenths or categories in training, cut again by the rules."
+        "A column's bins are its deciles or categories in training, cut again by the rules."
     )
     yield _shifts("The score", "score", found.scores)
     yield _shifts("Tested columns", "column", found.columns)
@@ -69,7 +69,7 @@ def comparison(other: Model, found: Comparison) -> Iterator[Block]:
         f"The other model has {other.n_rules} rules with {other.n_literals} literals, and its "
         f"text ends this page. In its place, this one changes the prediction of {found.changed:,} "
         f"of the {found.rows:,} rows ({percent(found.changed_share)}). A difference is this "
-        "model's figure less the other's, and its interval is paired row by row."
+        "model's figure minus the other's, and its interval is paired row by row."
     )
     lines = (
         [

@@ -46,7 +46,7 @@ def performance(model: Model, rows: Scored, found: Evaluation) -> Iterator[Block
     positive = "" if model.positive is None else f", with {literal(model.positive)} as positive"
     yield Text(
         f"On {found.rows:,} labelled rows{positive}. The 95% intervals count {units}. They cover "
-        "the luck of which rows were scored, and not that of training."
+        "the sampling variability of these rows, but not that of training."
     )
     if model.exposure:
         yield Text("The figures are of rates, and each row weighs by its exposure.")

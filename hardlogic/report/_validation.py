@@ -8,7 +8,7 @@ from typing import Any
 from .._disk import decode, read_bytes
 from .._errors import InputError
 from .._model import Model
-from ..validate.titles import title
+from ..validate.titles import change_text, title
 from ._blocks import Block, Cell, Text, amount, code, figures_grid, listing, remark, words
 from ._making import figure_in, is_number
 from ._rules import rule_texts
@@ -66,13 +66,11 @@ def stability(model: Model, record: Mapping[str, Any]) -> Iterator[Block]:
     if "stability" not in record:
         return
     rules, own = record["stability"]["rules"], set(rule_texts(model))
-    what = (
-        "of the target's spread is the change" if model.is_regression else "of the decisions change"
-    )
+    change = change_text(record["stability"]["changed"], model.is_regression)
     yield Text(
-        "The model was learned again on resamples of its rows. On average, "
-        f"{record['stability']['changed']:.1%} {what}. A rule returns if a resample's model has it "
-        "or a near twin. Its points were refitted on each resample, with all the rules held."
+        f"The model was learned again on bootstrap resamples of its rows. {change} A rule returns "
+        "if a resample's model has it or a highly correlated one. Its points were refitted on each "
+        "resample, with all the rules held fixed."
     )
     if {rule["rule"] for rule in rules} != own:
         yield remark("that run found other rules than this model's, so its table or options differ")

@@ -24,7 +24,7 @@ def operating_text(model: Model) -> str:
     ):
         return ""
     text = (
-        f"{point['rows']:,} rows were kept from the rules, to set the cut-off for a "
+        f"{point['rows']:,} rows were held out of the fit, to set the cut-off for a "
         f"{point.get('measure')} of {point['asked']:g}."
     )
     if (figure := reached(model)) is None or figure.interval is None:

@@ -20,7 +20,7 @@ from .segments import Segments
 from .source import Roles, Source
 
 MISSING_SEGMENT = "(missing)"
-IN_TRAINING = "these seem to be the training rows, which flatter the model"
+IN_TRAINING = "these seem to be the training rows, so the figures are optimistic"
 
 
 class Score(NamedTuple):

@@ -41,3 +41,10 @@ def title(key: str) -> str:
 
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def change_text(changed: float, is_regression: bool) -> str:
+    """A sentence on how far the models of resamples are from the model of all rows."""
+    if is_regression:
+        return f"On average, predictions move by {changed:.1%} of the target's standard deviation."
+    return f"On average, {changed:.1%} of the decisions change."

@@ -59,7 +59,7 @@ def check_identity(folder: Path, ours: dict[str, Any], theirs: dict[str, Any]) -
         if theirs.get(name) != value
     ]
     retyped = theirs["format"] == 1 and "data" in differences
-    hint = ". An earlier version may have typed a column otherwise; --type gives it back" * retyped
+    hint = ". An earlier version may have given a column another type; see --type" * retyped
     if differences:
         raise InputError(
             f"the checkpoint in {folder} is of a fit that differs in: {', '.join(differences)}. "

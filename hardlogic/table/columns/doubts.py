@@ -44,7 +44,7 @@ def note_new_gaps(rows_by_column: Mapping[str, int]) -> None:
     for name, rows in () if QUIET.get() else rows_by_column.items():
         note(
             f"column {excerpt(name)} has no value in {rows:,} row(s), but had one in every "
-            "training row. The model has not learned what a gap there means"
+            "training row. The model has not learned what a missing value there means"
         )
 
 

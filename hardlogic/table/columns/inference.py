@@ -147,9 +147,9 @@ def _are_slips(
     if n_fitting > _FEW and len(others) <= len(words) / 5:
         if merged and not unfit:
             raise InputError(
-                f"{table.place(name, apart[0])}: {listing(apart)} among {style}s would be one with "
-                "each other or with the missing cells; put values in their place, give --missing "
-                f"for each that means missing, or give {type_option(name, 'category')}"
+                f"{table.place(name, apart[0])}: {listing(apart)} among {style}s would be merged "
+                "with each other or with the missing cells; put values in their place, give "
+                f"--missing for each that means missing, or give {type_option(name, 'category')}"
             )
         if unfit and style in ("number", "date"):
             odd = (garbled or others)[0]
@@ -164,7 +164,7 @@ def _are_slips(
     if unfit := unfit or merged or n_fitting < 3:
         note(
             f"column {excerpt(name)} is not read as {style}s, only because of {listing(others)}; "
-            f"if that is a slip, {how_to_correct(others[0])}"
+            f"if that is a mistake, {how_to_correct(others[0])}"
         )
     return not unfit
 

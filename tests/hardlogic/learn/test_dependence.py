@@ -80,7 +80,7 @@ def test_copies_do_not_inflate_the_estimate():
     rows = (
         NEW[:200].drop(columns=["id", "month"]).assign(y=np.random.default_rng(0).random(200) < 0.5)
     )
-    with pytest.warns(DataWarning, match="800 of the 1,000 rows repeat"):
+    with pytest.warns(DataWarning, match="800 of the 1,000 rows are duplicates"):
         estimate = quick(estimate=True, max_rules=8).fit(pd.concat([rows] * 5), "y").estimate_
     assert estimate["accuracy_interval"][0] < 0.5 < estimate["accuracy_interval"][1]
 

@@ -132,7 +132,7 @@ def test_refit_names_bad_labels(labels, message):
         (Knowledge(keep=["age > 1", "age > 2"]), {"max_rules": 1}, "exceed the budget"),
         (Knowledge(increasing="job"), {}, "not a number"),
         (Knowledge(increasing="age", decreasing="age"), {}, "both"),
-        (Knowledge(increasing="age"), {"compact": False}, "compaction"),
+        (Knowledge(increasing="age"), {"compact": False}, "only the search"),
         (Knowledge(cuts={"dept": [1]}), {}, 'did you mean "debt"'),
         (Knowledge(codes={"debt": ["x"]}), {}, "finite numbers"),
         ({"keep": []}, {}, "hardlogic.Knowledge"),

@@ -92,7 +92,7 @@ def test_cells_give_the_few_effects_of_their_policies():
 def test_counted_means_are_not_memorised():
     bands = TABLE.assign(age=TABLE.age.map(lambda age: 25 if age <= 30 else 45 if age < 55 else 65))
     cells = bands.groupby([*INPUTS], as_index=False).claims.agg(["mean", "size"])
-    with pytest.warns(DataWarning, match="taken for their mean"):
+    with pytest.warns(DataWarning, match="looks like a mean"):
         model = RuleRegressor().fit(cells, "mean", counts="size").model_
     assert model.n_rules <= 6
     truth = RATES * TABLE.years.mean()
