@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib import import_module
 from multiprocessing import get_context
 from pathlib import Path
@@ -50,10 +50,15 @@ STEPS = (
 )
 
 
+def steps(suites: Iterable[str]) -> list[tuple[str, str]]:
+    """With any suite that has no place above at the end. That for a GPU is run by itself."""
+    return [*STEPS, *((name, "") for name in suites if name != "gpu" and (name, "") not in STEPS)]
+
+
 def measure_all(data: Path, modules: Mapping[str, str]) -> list[str]:
     """The suites that failed. Each step has its own process, so that the later ones still run."""
     failed = []
-    for name, only in STEPS:
+    for name, only in steps(modules):
         print(f"measuring {name} {only}", file=sys.stderr)
         step = name, modules[name], data, only
         process = get_context("spawn").Process(target=_measure, args=step)

@@ -72,11 +72,13 @@ def test_describing_the_machine_imports_no_jax():
 
 
 def test_the_plan_runs_every_suite_to_its_end_but_the_gpus():
-    assert {name for name, only in plan.STEPS if not only} == SUITES.keys() - {"gpu"}
+    whole = [name for name, only in plan.steps([*SUITES, "new"]) if not only]
+    assert sorted(whole) == sorted({*SUITES, "new"} - {"gpu"})
 
 
 @pytest.mark.slow
 def test_the_plan_goes_on_after_a_suite_that_fails(monkeypatch, tmp_path):
     # Both fail, since the folder has no tables.
-    monkeypatch.setattr(plan, "STEPS", [("shapes", ""), ("plain", "")])
-    assert plan.measure_all(tmp_path, SUITES) == ["shapes", "plain"]
+    monkeypatch.setattr(plan, "STEPS", [])
+    modules = {name: SUITES[name] for name in ("shapes", "plain")}
+    assert plan.measure_all(tmp_path, modules) == ["shapes", "plain"]
