@@ -10,10 +10,15 @@ def reached(model: Model) -> Figure | None:
     point = model.metadata.get("operating_point")
     if not isinstance(point, dict):
         return None
-    value, cases = point.get("reached", ""), point.get("cases", "")
-    if not (is_number(value) and is_number(cases) and 0 <= value <= 1 and cases > 0):
+    value, observed, cases = (point.get(key, "") for key in ("reached", "observed", "cases"))
+    if not (all(is_number(x) and 0 <= x <= 1 for x in (value, observed)) and is_number(cases)):
         return None
-    return Figure(value, proportion(value, Spread(0.0, cases, cases, cases, grouped=False)))
+    if cases <= 0:
+        return None
+    # The case to spare may have moved the cut-off by a whole step, so the interval spans both.
+    spread = Spread(0.0, cases, cases, cases, grouped=False)
+    ends = [*proportion(value, spread), *proportion(observed, spread)]
+    return Figure(value, (min(ends), max(ends)))
 
 
 def operating_text(model: Model) -> str:

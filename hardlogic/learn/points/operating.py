@@ -116,7 +116,8 @@ class OperatingPoint(NamedTuple):
 
     def report(self, model: PlainModel, choice: Choice, rows: Dataset) -> dict[str, Any]:
         """What a model's metadata says of it. For a precision, `rows` had no part in the choice.
-        `cases` is the number of plain, independent cases whose share would vary as much."""
+        `cases` is the number of plain, independent cases whose share would vary as much, and
+        `observed` is the figure of the cut-off itself on `rows`."""
         flagged = outcome(model, rows.values, rows.n_rows)[0] == model.classes.index(model.positive)
         counted, among = {
             "sensitivity": (flagged, rows.is_positive),
@@ -140,7 +141,7 @@ class OperatingPoint(NamedTuple):
             else:
                 cases = min(cases, share * (1 - share) / variance)
         reached = share if self.measure == "precision" else choice.left_out
-        return found | {"reached": reached, "cases": float(f"{cases:.4g}")}
+        return found | {"reached": reached, "observed": share, "cases": float(f"{cases:.4g}")}
 
     def _case_weight(self, rows: Dataset) -> float:
         """That of a typical case among those that can go against the goal."""
