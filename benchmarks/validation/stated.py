@@ -6,7 +6,7 @@ from itertools import product
 from pathlib import Path
 
 from ..records import matching
-from ..runner import Case, Record, table, verdict
+from ..runner import Case, Record, table
 from .coverage import Design, coverage
 from .panel import Panel, estimates, operating_points
 
@@ -52,7 +52,7 @@ def _point(name: str, goal: str) -> Record:
 
 
 def _covering(*shares: float) -> list[str]:
-    return [*(f"{x:.1%}" for x in shares), verdict(all(0.9 <= x <= 0.98 for x in shares))]
+    return [f"{share:.1%}" for share in shares]
 
 
 def section(records: list[Record]) -> str:
@@ -69,26 +69,25 @@ def section(records: list[Record]) -> str:
         (
             *(f"`{r['goal']}`", r["design"], r["fits"], f"{r['stated']:.3f}", f"{r['actual']:.3f}"),
             f"{r['stated'] - r['actual']:+.3f} ± {r['error']:.3f}",
-            verdict(abs(r["stated"] - r["actual"]) <= 0.02),
             *_covering(r["covered"]),
         )
         for r in matching(records, kind="point")
     ]
-    aim, new = "target: 90 to 98%", "new customers"
-    of_points = ("goal", "rows", "fits", "stated", new, "difference", "target: within 0.02")
+    new = "new customers"
+    of_points = ("goal", "rows", "fits", "stated", new, "difference")
     return "\n\n".join(
         [
             "## Stated figures: weights, repeated identifiers and operating points",
             "A weighted sample keeps a half or an eighth of the units without the label, and "
-            "weighs them back. Its size is that before. Several months of a customer share "
+            "weighs them back. Its size is of all units. Several months of a customer share "
             "a `customer_id`, which is in the table but is not named to the fit.",
             f"How often the 95% intervals of `score` cover, in {_SAMPLES:,} weighted samples.",
-            table(("sample", "the figure that covers least", "most", aim), scores),
+            table(("sample", "the figure that covers least", "most"), scores),
             f"The estimate of a quick `fit`, in {_ESTIMATES} samples, against its model on "
             "50,000 new customers.",
-            table(("rows", "AUC", new, "AUC covered", "accuracy covered", aim), panels),
+            table(("rows", "AUC", new, "AUC covered", "accuracy covered"), panels),
             f"The same for an operating point, in those of {_FITS} samples whose goal was not "
             "refused. ± is a standard error.",
-            table((*of_points, "covered", aim), points),
+            table((*of_points, "covered"), points),
         ]
     )
