@@ -32,6 +32,7 @@ SUITES = {
     "dbnet-luts": "dbnet.luts",
     "budget-iwls": "budgets.iwls",
     "budget-mnist": "budgets.mnist",
+    "gates": "circuits.gates",
     "circuits": "circuits.suite",
     "lnn-paper": "lukasiewicz.paper",
     "lnn-recovery": "lukasiewicz.recovery",
