@@ -144,8 +144,8 @@ def to_circuit(
     """The simplified circuit of a net with any number of output bits, and perhaps with state.
 
     Args:
-        net: As for `to_model`. Or a `dbnets.Recurrent`, alone or in a Sequential of layers that
-            each map one step's bits.
+        net: As for `to_model`. Or a net with a `dbnets.Recurrent`, whose other parts treat each
+            step alone.
         variables: As for `to_model`.
         inputs: The `columns` of `to_model`: their names in order, or their number for c1, c2, ….
         outputs: A name for each output, in row-major order. None is y1, y2, ….

@@ -477,7 +477,7 @@ def public(model: PlainModel) -> Model:
     return Model(**{each.name: getattr(model, each.name) for each in fields(model)})
 
 
-def load(path: PathLike) -> Model:
+def load_model(path: PathLike) -> Model:
     """`hardlogic.load`, for a job that needs a model."""
     return from_any_form(read_text(path), str(path))
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from .._errors import InputError
 from .._literals import literal
-from .._model import load
+from .._model import load_model
 from ..table.cells import Table
 from ..validate.comparison import Comparison, compare_chunks
 from ..validate.source import Part, expected_by_all
@@ -27,7 +27,7 @@ def run(arguments: Namespace) -> None:
     if arguments.keep and arguments.output is None:
         raise InputError("--keep needs --output, the file for the rows that change")
     check_output(arguments.output, arguments.model, arguments.other, arguments.table)
-    models = [load(arguments.model), load(arguments.other)]
+    models = [load_model(arguments.model), load_model(arguments.other)]
     roles = roles_of(arguments)
     with (
         chunks_of(arguments, expected_by_all(models, roles)) as chunks,

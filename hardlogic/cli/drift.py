@@ -7,7 +7,7 @@ from typing import Any
 
 from .._errors import InputError, listing
 from .._literals import literal
-from .._model import load
+from .._model import load_model
 from ..validate.drift import Drift, Shift, drift_chunks
 from ..validate.scoring import MISSING_SEGMENT
 from ..validate.source import Roles, expected_by_all
@@ -19,7 +19,7 @@ _MOST_COLUMNS = 3
 
 
 def run(arguments: Namespace) -> int:
-    model, limit = load(arguments.model), arguments.max_psi
+    model, limit = load_model(arguments.model), arguments.max_psi
     roles = Roles(by=arguments.by, counts=arguments.counts, weights=arguments.weights)
     with chunks_of(arguments, expected_by_all([model], roles)) as chunks:
         drift = drift_chunks(model, chunks(), roles, arguments.period)

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 from .._errors import InputError
-from .._model import Model, load
+from .._model import Model, load_model
 from ..model.losses import tested_inputs
 from ..table.cells import Table
 from ..table.columns.quiet import quietly
@@ -34,7 +34,7 @@ def run(arguments: Namespace) -> None:
     check_output(
         arguments.output, arguments.model, arguments.table, *filter(None, [arguments.wording])
     )
-    job(load(arguments.model), arguments)
+    job(load_model(arguments.model), arguments)
 
 
 def _one_row(model: Model, arguments: Namespace) -> None:

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from .._errors import InputError
 from .._knowledge import Knowledge
-from .._model import load
+from .._model import load_model
 from ..learn.data.dataset import Dataset
 from ..learn.data.examples import default_weights, read_examples
 from ..learn.options import SHAPE_OPTIONS, Options
@@ -64,7 +64,7 @@ def _knowledge(arguments: Namespace) -> Knowledge:
 
     return Knowledge(
         keep=arguments.keep_rule,
-        start=[*arguments.start_rule, *map(load, arguments.start_from)],
+        start=[*arguments.start_rule, *map(load_model, arguments.start_from)],
         cuts=by_column(arguments.cuts),
         codes=by_column(arguments.codes),
         increasing=arguments.increasing,

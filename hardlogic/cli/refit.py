@@ -3,14 +3,14 @@
 from argparse import Namespace
 
 from .._errors import InputError
-from .._model import load
+from .._model import load_model
 from .inputs import table_for
 from .output import check_output, emit
 
 
 def run(arguments: Namespace) -> None:
     check_output(arguments.output, arguments.table)
-    model = load(arguments.model)
+    model = load_model(arguments.model)
     fit, new = (
         (model.calibrate, "a new scale") if arguments.keep_points else (model.refit, "new points")
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .._literals import literal, number
-from .._model import Model, load
+from .._model import Model, load_model
 from ..validate.intervals import Figure
 from ..validate.metrics import Evaluation, Record
 from ..validate.scoring import IN_TRAINING, MISSING_SEGMENT, Score, score_chunks
@@ -18,7 +18,7 @@ from .text_tables import aligned, figures_table, shown, with_interval
 
 
 def run(arguments: Namespace) -> None:
-    model = load(arguments.model)
+    model = load_model(arguments.model)
     roles = roles_of(arguments)
     with chunks_of(arguments, expected_by_all([model], roles)) as chunks:
         score = score_chunks(model, chunks(), roles, arguments.horizons)

@@ -227,6 +227,8 @@ def read_inputs(circuit: PlainCircuit, data: Any) -> tuple[Values, int]:
 
 def read_runs(circuit: PlainCircuit, data: Any) -> tuple[Values, tuple[int, ...]]:
     """The inputs of all runs in turn, and the shape `(steps,)` or `(runs, steps)`."""
+    if isinstance(data, list) and data and isinstance(data[0], list) and np.ndim(data[0][:1]) == 2:
+        data = np.array(data, object)
     shape: tuple[int, ...] = getattr(data, "shape", ())
     if len(shape) == 3:
         rows = np.asarray(data).reshape(shape[0] * shape[1], shape[2])

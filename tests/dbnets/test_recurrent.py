@@ -71,6 +71,19 @@ def test_the_gates_of_one_step_run_as_the_net_does():
         np.testing.assert_array_equal(winners.argmax(axis=1), expected[:, step])
 
 
+def test_a_module_of_ones_own_may_read_the_input_beside_the_state():
+    class Mealy(nn.Module):
+        @nn.compact
+        def __call__(self, x):
+            state = dbnets.Recurrent(dbnets.Lookup(2, 3), state=2)(x)
+            return dbnets.Lookup(3, 4)(jnp.concatenate([x, state], axis=-1))
+
+    rng = np.random.default_rng(0)
+    variables = drawn_weights(Mealy(), x := rng.random((8, 40, 2)) < 0.5, rng, interior)
+    expected = jax.jit(lambda w: dbnets.apply_hard(Mealy(), w, x))(variables)
+    np.testing.assert_array_equal(hardlogic.to_circuit(Mealy(), variables, 2).evaluate(x), expected)
+
+
 @pytest.mark.parametrize(
     ("net", "arguments", "message"),
     [
@@ -98,10 +111,16 @@ def test_a_state_of_the_wrong_width_is_named(net, arguments, message):
     ("layers", "message"),
     [
         ([dbnets.Xor(2)], "no Recurrent"),
-        ([MACHINE, dbnets.Reshape()], "some layer joins the steps"),
-        ([MACHINE, dbnets.AllOf(), dbnets.AnyOf()], "some layer joins the steps"),
+        ([MACHINE, dbnets.Reshape()], "maps .* joins the steps"),
+        ([MACHINE, dbnets.AllOf(), dbnets.AnyOf()], "maps .* joins the steps"),
+        ([MACHINE, lambda x: x[..., ::-1, :]], "depends on the inputs of another"),
+        (
+            [MACHINE, lambda x: jnp.where(jnp.arange(x.shape[-2])[:, None] == 9, x < 0.5, x)],
+            "differs",
+        ),
+        ([dbnets.Encoder(1), dbnets.Reshape(), MACHINE], "cannot hold Encoder"),
         ([dbnets.Not(2), MACHINE], "a row of bits at each step"),
-        ([MACHINE, nn.Dense(2)], "has a Dense"),
+        ([MACHINE, nn.Dense(2)], "whole"),
     ],
 )
 def test_a_net_that_is_no_machine_is_refused(layers, message):

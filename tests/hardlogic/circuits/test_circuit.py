@@ -22,7 +22,11 @@ SEEDS = range(12)
 def test_a_machine_runs_as_written_and_as_simplified(seed):
     machine, runs = Machine(seed, state=seed % 6), random_runs()
     expected, shorter = list(map(machine.run, runs)), machine.circuit.simplify()
-    assert machine.circuit.evaluate(runs).tolist() == shorter.evaluate(runs).tolist() == expected
+    assert (
+        machine.circuit.evaluate(runs).tolist()
+        == shorter.evaluate(runs.tolist()).tolist()
+        == expected
+    )
     assert (
         machine.circuit.evaluate({"b": runs[0, :, 1], "a": runs[0, :, 0]}).tolist() == expected[0]
     )
