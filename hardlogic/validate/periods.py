@@ -1,10 +1,12 @@
 """The periods to which a table's rows belong."""
 
+import warnings
+
 import numpy as np
 
-from .._errors import InputError, excerpt, listing
+from .._errors import DataWarning, InputError, excerpt, listing
 from .._model import Model
-from ..table.cells import Table, Words
+from ..table.cells import Table, Words, as_words
 from ..table.cells.dates import MONTHS, date_text, looks_like_date
 from ..table.cells.words import is_gap
 from ..table.columns import Column
@@ -30,6 +32,8 @@ class Periods(Segments):
     def numbers(self, table: Table) -> np.ndarray:
         if self._dates is None and not any(self._numbers):
             self._dates = _dates_in(table, self._column, self._length is not None)
+            if self._dates and not self._length and _are_quarters(table, self._column):
+                self._length = "quarter"
         if self._dates is None:
             return super().numbers(table)
         days, at = np.unique(self._dates.read(table), return_inverse=True)
@@ -55,7 +59,14 @@ def _dates_in(table: Table, name: str, required: bool) -> Column | None:
         [word for word in cells.counts() if not is_gap(word)] if isinstance(cells, Words) else []
     )
     dated = sum(map(looks_like_date, words)) > len(words) / 2
-    return infer_column(table, name, "date") if dated or required else None
+    # The notes on a guess name options of a fit, and the periods' names show how it was read.
+    with warnings.catch_warnings(action="ignore", category=DataWarning):
+        return infer_column(table, name, "date") if dated or required else None
+
+
+def _are_quarters(table: Table, name: str) -> bool:
+    """Dates written with a Q, as in 2025-Q1."""
+    return any("q" in word.lower() for word in as_words(table.cells(name)).counts())
 
 
 def _name(day: float, length: str) -> str | None:

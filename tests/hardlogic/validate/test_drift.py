@@ -189,9 +189,10 @@ def test_dates_fall_into_calendar_periods(run, people, period, code, style):
 
 
 @allow_notes("chance alone")
-def test_months_by_name_go_by_the_calendar(people):
-    found = hardlogic.drift(MODEL.refit(people), people, by=["March", "January", "February"] * 200)
-    assert found.index.unique("period").tolist() == ["January", "February", "March"]
+@pytest.mark.parametrize("names", [["January", "February", "March"], ["2024-Q4", "2025-Q1"]])
+def test_named_periods_keep_their_names_and_go_by_the_calendar(people, names):
+    found = hardlogic.drift(MODEL.refit(people), people, by=np.resize(names[::-1], 600))
+    assert found.index.unique("period").tolist() == names
 
 
 def test_a_period_needs_dates(run, people):
