@@ -32,7 +32,8 @@ from .widths import trimmed, widest
 
 # A table's AND nodes double with each input, so under a limit on those, narrow tables do better.
 _FAN_IN_FOR_ANDS = 4
-_CHOICES = 48
+# The inputs among which each pin chooses. On images it gets more, up to so many for all pins.
+_CHOICES, _ALL_CHOICES = 48, 400_000
 _CONDITIONS, _MOST_THRESHOLDS, _THRESHOLDS_PER_PIXEL = 2400, 32, 3
 # A layer of lookups has at most one gate for so many rows.
 _ROWS_PER_GATE, _FEWEST_PER_CLASS, _MOST_GATES = 10, 16, 6000
@@ -112,16 +113,19 @@ def _lookups(task: Task) -> _Recipe | None:
     width = n_classes * each
 
     def net(n_inputs: int) -> nn.Sequential:
-        per_pixel = n_inputs // len(task.image.names) if task.image else 1
-        lookups = dbnets.Lookup(width, min(fan_in, n_inputs), per_pixel * _CHOICES)
+        choices = _CHOICES
+        if task.image:
+            per_pixel = n_inputs // len(task.image.names)
+            choices = max(per_pixel * _CHOICES, _ALL_CHOICES // (width * fan_in))
+        lookups = dbnets.Lookup(width, min(fan_in, n_inputs), choices)
         flatten = dbnets.Reshape(axes=3 if task.image else 1)
         return nn.Sequential([flatten, lookups, dbnets.Votes(n_classes)])
 
     return _Recipe(
         name="lookups",
         net=net,
-        log_odds=2.5 / math.sqrt(each),
-        learning_rate=0.07,
+        log_odds=9 / each**0.75 if task.image else 2.5 / math.sqrt(each),
+        learning_rate=0.03 if task.image else 0.07,
         epochs=60,
         largest_batch=500,
         thresholds=Image.best_thresholds,
