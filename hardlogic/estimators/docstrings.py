@@ -17,7 +17,7 @@ _PARAMETERS = """
         printed bound, category or test for a missing value.
     max_rule_length: At most this many literals in any one rule, or None for no limit.
     min_coverage: The least share of the training rows for which a learned rule holds, and for
-        which it fails, from 0 to 0.5. None is no limit.
+        which it fails, from 0 to 0.5. It counts rows, whatever their weights. None is no limit.
     ands_only: With "auto", a rule is an AND on at most four columns, each with a threshold, a range
         or a set of categories, unless other forms fit decisively better. True never allows an OR,
         a count or a parity across columns, and False always does.

@@ -23,7 +23,7 @@ _CACHE_BYTES = 2**26
 # A network's deeper gates stay closed, since shared ones could unfold without end.
 _OPENED_DEPTH = 2
 # A rule is rare if fewer cases than this meet it or fail it, and less than this share of them.
-_COMMON_CASES, _COMMON_SHARE = 30, 0.05
+_COMMON_CASES, COMMON_SHARE = 30, 0.05
 
 
 class LiteralTable:
@@ -58,7 +58,7 @@ class LiteralTable:
         self.ranks = cache(self._ranks)
 
         self.least_support = _least_support(data)
-        self.common_support = min(_COMMON_CASES, _COMMON_SHARE * data.evidence * data.n_cases)
+        self.common_support = min(_COMMON_CASES, COMMON_SHARE * data.evidence * data.n_cases)
         met = self.conditions.sums(self.cases[None])[0].round()
         self.supports = data.evidence * np.minimum(met, data.n_cases - met)
         self.lengths = self.conditions.lengths

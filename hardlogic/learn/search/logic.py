@@ -54,9 +54,13 @@ def find_logic(
 
 
 def condense(objective: Objective, state: State) -> State:
-    """Try one OR of ANDs, or those ANDs, in place of rules that only correct each other."""
-    kept = state.rules[: objective.constraints.n_kept]
-    for rules in covers(objective, state):
+    """In place of rules that only correct each other, try one OR of ANDs, those ANDs, or another
+    kind of gate on the inputs of one of them, such as parity."""
+    n_kept = objective.constraints.n_kept
+    kept, opposite = state.rules[:n_kept], objective.table.opposite
+    others = [other for rule in state.rules[n_kept:] for other in other_kinds(rule, opposite)]
+    others = screen_rules(objective, objective.fit(kept), list(filter(objective.allows, others)), 1)
+    for rules in [*covers(objective, state), *([other] for other in others)]:
         if all(map(objective.allows, rules)) and objective.within_budget([*kept, *rules]):
             trial = exchange(objective, objective.fit([*kept, *rules]), ())
             state = min(state, edit_rules(objective, trial), key=objective)

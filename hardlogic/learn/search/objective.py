@@ -67,6 +67,7 @@ class Objective:
         significant: Rules that the real rows have shown beyond doubt. They may have any form, and
             on a teacher's targets only they may be rare.
         is_distilled: Whether the targets are a teacher's.
+        is_shrunk: Whether that teacher is our own, which shrinks every effect.
     """
 
     table: LiteralTable
@@ -78,6 +79,7 @@ class Objective:
     rare_penalty: float = 0.0
     significant: frozenset[Rule] = frozenset()
     is_distilled: bool = False
+    is_shrunk: bool = False
 
     def __call__(self, state: State) -> float:
         rules, table = state.rules, self.table

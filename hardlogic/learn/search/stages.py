@@ -18,10 +18,10 @@ from ..data.bins import BinnedColumn
 from ..data.dataset import Dataset
 from ..data.distillation import DistillationSet
 from ..losses import Loss
-from ..solver import default_ridge, design_for, solve
+from ..solver import default_ridge, design_for, scores_of, solve
 from .candidates import screen_rules
 from .cut_points import refine_thresholds, round_thresholds
-from .literals import LiteralTable
+from .literals import COMMON_SHARE, LiteralTable
 from .logic import find_logic
 from .moves import THINNED, as_printed, descend, restart
 from .objective import Objective, State
@@ -64,7 +64,7 @@ def strict_objective(data: Dataset, bins: list[BinnedColumn], limits: Constraint
         penalty=penalty,
         per_literal=penalty,
         rare_penalty=chance,
-        ridge=(1 if _is_cost(data) else _STRICT_RIDGE) * default_ridge(data.loss),
+        ridge=_strict_ridge(data),
     )
 
 
@@ -143,7 +143,7 @@ def distil(
         end = replace(end, penalty=_LEAST_PENALTY)
     elif not is_shrunk:
         end = replace(end, penalty=weak_objective(strict).penalty)
-    end = replace(end, per_literal=_STUDENT_PER_LITERAL * end.penalty)
+    end = replace(end, per_literal=_STUDENT_PER_LITERAL * end.penalty, is_shrunk=is_shrunk)
     first = end.fit(state.rules, state.weights)
     path = follow_path(end, first, strict.penalty / 3, state.rules, move)
     return path._replace(state=_without_idle_literals(path.objective, path.state))
@@ -153,7 +153,7 @@ def missed_rules(significant: Path, loss: Loss) -> tuple[Circuit, np.ndarray]:
     """The kept rules, and the significant ones that still gain under a loss that is shifted by a
     teacher's scores, with their weights."""
     objective = replace(significant.objective, loss=loss, per_literal=0, rare_penalty=0)
-    ridge = objective.ridge * (_COST_RIDGE if _is_cost(objective.table.data) else 1)
+    ridge = _correction_ridge(objective.table.data)
     objective = replace(objective, penalty=_MISSED_PENALTY, ridge=ridge)
     kept, table = objective.kept_rules(), objective.table
     state = objective.fit(kept, np.zeros((1 + len(kept), loss.n_scores)))
@@ -182,8 +182,10 @@ def finish(objective: Objective, state: State, data: Dataset) -> tuple[Circuit, 
     """A state's rules as they are printed, with weights fitted to `data`, of which the search may
     have seen only a sample. A student gets its weights from the soft targets."""
     table, limits = objective.table, objective.constraints
+    is_significant = [rule in objective.significant for rule in state.rules]
     state = _with_any_form(objective, state, round_thresholds)
-    data, weights = table.data if objective.is_distilled else data, state.weights.copy()
+    real, data = data, table.data if objective.is_distilled else data
+    weights = state.weights.copy()
     rules = [*state.rules[: limits.n_kept]]
     rules += [as_printed(objective, [rule])[0] for rule in state.rules[limits.n_kept :]]
     flipped = np.array([False, *(new != old for new, old in zip(rules, state.rules, strict=True))])
@@ -196,7 +198,35 @@ def finish(objective: Objective, state: State, data: Dataset) -> tuple[Circuit, 
         if limits.coverage and not limits.covers((design[at] >= 0.5) @ data.cases, data.n_cases):
             signs[at] = NEITHER
     ridges = objective.ridges(rules)[1:]
-    return circuit, solve(data.loss, design, weights, ridges, signs=signs).weights
+    weights = solve(data.loss, design, weights, ridges, signs=signs).weights
+    if objective.is_shrunk:
+        weights = _with_rare_rules_refitted(real, circuit, weights, is_significant, signs)
+    return circuit, weights
+
+
+def _with_rare_rules_refitted(
+    data: Dataset, circuit: Circuit, weights: np.ndarray, allowed: list[bool], signs: list[int]
+) -> np.ndarray:
+    """Boosting understates a rare, strong effect, so such a rule gets its weight from labels."""
+    design = design_for(data, circuit)
+    is_rare = design[1:] @ data.cases < COMMON_SHARE * data.n_cases
+    chosen = [0, *(1 + np.flatnonzero(is_rare & allowed))]
+    if len(chosen) == 1:
+        return weights
+    held = weights.copy()
+    held[chosen] = 0
+    loss, ridge = data.loss.shifted(scores_of(design, held)), _correction_ridge(data)
+    own = [signs[at] for at in chosen]
+    held[chosen] = solve(loss, design[chosen], weights[chosen], ridge, signs=own).weights
+    return held
+
+
+def _strict_ridge(data: Dataset) -> float:
+    return (1 if _is_cost(data) else _STRICT_RIDGE) * default_ridge(data.loss)
+
+
+def _correction_ridge(data: Dataset) -> float:
+    return (_COST_RIDGE if _is_cost(data) else 1) * _strict_ridge(data)
 
 
 def _is_cost(data: Dataset) -> bool:

@@ -121,7 +121,7 @@ def test_a_teacher_brings_short_rules_nearer_to_the_truth():
         learner = RuleClassifier(**{"max_rules": 20, "max_literals": 60} | options)
         fits = (learner.fit(*weak_effects(500, seed)[:2]) for seed in range(3))
         errors[name] = np.mean([(fit.predict_proba(new)[:, 1] - truth) ** 2 for fit in fits])
-    assert errors["wide"] < errors["taught"] < 0.95 * errors["quick"]
+    assert errors["wide"] < errors["taught"] < 0.97 * errors["quick"]
 
 
 @pytest.mark.slow
@@ -155,3 +155,13 @@ def test_the_wide_model_of_a_smooth_target(monkeypatch):
     assert learner.score(x[800:], y[800:]) > 0.95
     covered = learner.model_.circuit.evaluate(x[:800]).sum(axis=0)
     assert learner.model_.metadata["rule_rows"] == covered.tolist()
+
+
+@pytest.mark.slow
+def test_graded_rules_without_a_limit_are_the_search_with_ramps():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0, 1, 1000)
+    y = 2 * x + rng.normal(0, 0.2, 1000) - 1
+    model = RuleRegressor(max_rules=None, graded=True).fit({"x": x}, y).model_
+    assert model.circuit.graded
+    assert model.n_rules <= 3

@@ -9,6 +9,8 @@ import pytest
 from hardlogic import Knowledge, Model, RuleClassifier, RuleRegressor
 from hardlogic.model.shapes import SHAPES
 
+from ...notes import allow_notes
+
 
 def random_table(rng):
     rows = int(rng.choice([6, 40, 500]))
@@ -31,6 +33,7 @@ def random_table(rng):
 @pytest.mark.parametrize(
     "seed", [*range(5), *(pytest.param(s, marks=pytest.mark.slow) for s in range(5, 60))]
 )
+@allow_notes("looks like a mean")
 def test_a_fit_obeys_its_constraints(seed):
     rng = np.random.default_rng(seed)
     table, types, signal = random_table(rng)
@@ -57,7 +60,9 @@ def test_a_fit_obeys_its_constraints(seed):
         warnings.simplefilter("error", RuntimeWarning)
         model = estimator.fit(table, labels, pick(None, rng.random(len(labels))), counts).model_
 
-    rules = model.rule_table()
+    rules = model.rule_table(
+        table, labels, weights=False, counts=False if counts is None else counts
+    )
     learned = rules[~rules.rule.isin(keep)]
     assert Model.from_text(str(model)) == model
     assert model.n_rules <= {"auto": 50, None: np.inf}.get(limits["max_rules"], limits["max_rules"])

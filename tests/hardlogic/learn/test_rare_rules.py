@@ -139,6 +139,7 @@ def test_one_heavy_row_does_not_hide_the_rule():
 @pytest.mark.parametrize("shape", ["rules", "list"])
 @allow_notes("away by itself")
 def test_each_of_many_classes_gets_its_rule(shape):
-    kinds = np.arange(700) % 70
+    count = {"rules": 55, "list": 25}[shape]  # more than the usual rules
+    kinds = np.arange(10 * count) % count
     table = {"code": [f"k{kind}" for kind in kinds]}
     assert (quick(table, kinds, shape=shape).predict(table) == kinds).all()

@@ -80,7 +80,8 @@ class Softener:
         """Only the significant rules, if those leave nothing to explain. The weak rules of a crisp
         search may be no more than the slope of a ramp."""
         state = strict.fit(path.state.rules)
-        if not (strict.table.graded and strict.within_budget(state.rules)):
+        if not strict.within_budget(state.rules):
             return path
         state = self.straighten(strict, descend(strict, state, 2))
-        return path if leaves_signal(strict, state) else Path(strict, state)
+        has_ramps = any(map(strict.table.is_graded, state.rules))
+        return Path(strict, state) if has_ramps and not leaves_signal(strict, state) else path
