@@ -37,7 +37,7 @@ def sizes_of(model: PlainModel) -> dict[str, int | None]:
 def _mapped_luts(model: PlainModel) -> int:
     """A synthesis tool maps the Verilog anew, for the least depth first, and needs a few more."""
     own = count_luts(model)
-    return own + int(0.04 * own + 0.6 * math.sqrt(own))
+    return own + int(0.07 * own + 0.6 * math.sqrt(own))
 
 
 @dataclass(frozen=True)
