@@ -215,7 +215,7 @@ def _with_rare_rules_refitted(
         return weights
     held = weights.copy()
     held[chosen] = 0
-    loss, ridge = data.loss.shifted(scores_of(design, held)), _correction_ridge(data)
+    loss, ridge = data.loss.shifted(scores_of(design, held)), _strict_ridge(data)
     own = [signs[at] for at in chosen]
     held[chosen] = solve(loss, design[chosen], weights[chosen], ridge, signs=own).weights
     return held
