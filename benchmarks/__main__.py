@@ -32,6 +32,7 @@ SUITES = {
     "dbnet-luts": "dbnet.luts",
     "budget-iwls": "budgets.iwls",
     "budget-mnist": "budgets.mnist",
+    "budget-none": "budgets.unlimited",
     "gates": "circuits.gates",
     "circuits": "circuits.suite",
     "lnn-paper": "lukasiewicz.paper",

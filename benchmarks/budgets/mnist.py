@@ -13,23 +13,29 @@ from ..runner import Case, Record, table, verdict
 
 NEEDS_DATA = True
 # The accuracy that each budget aims at.
-TARGETS = {1000: 97.1, 4000: 98.3, None: 99.2}
+TARGETS = {1000: 97.1, 4000: 98.3}
 _SIMULATED = 1000
 
 
 def cases(data: Path) -> Iterator[Case]:
     for most in TARGETS if available(data, "mnist") else ():
-        yield str(most or "any"), partial(_measure, data, most)
+        yield str(most), partial(_measure, data, most)
 
 
-def _measure(data: Path, most: int | None) -> Record:
+def fitted(data: Path, most: int | None) -> tuple[CircuitClassifier, Record]:
     x, y, x_test, y_test = image_split(data, "mnist")
     estimator = CircuitClassifier(max_luts=most, image_shape=(28, 28))
     record = timed(lambda: {"learner": estimator.fit(x, y).circuit_["learner"]})
-    model, accuracy = estimator.model_, round(100 * estimator.score(x_test, y_test), 2)
-    record |= {"most_luts": most, "accuracy": accuracy, "literals": model.n_literals}
-    if most is None:  # too large for yosys and Icarus, and its size has no target
-        return record
+    accuracy, literals = (
+        round(100 * estimator.score(x_test, y_test), 2),
+        estimator.model_.n_literals,
+    )
+    return estimator, record | {"most_luts": most, "accuracy": accuracy, "literals": literals}
+
+
+def _measure(data: Path, most: int) -> Record:
+    estimator, record = fitted(data, most)
+    model, x_test = estimator.model_, image_split(data, "mnist").x_test
     size = count_luts(model, points=True)
     return record | {
         "own_luts": estimator.circuit_["luts"],
@@ -43,14 +49,14 @@ def section(records: list[Record]) -> str:
     rows = []
     for r in sorted(records, key=lambda r: TARGETS[r["most_luts"]]):
         most, target = r["most_luts"], TARGETS[r["most_luts"]]
-        met = r["accuracy"] >= target and (not most or (r["luts"] <= most and not r["unlike"]))
+        met = r["accuracy"] >= target and r["luts"] <= most and not r["unlike"]
         keys = "luts", "own_luts", "depth", "unlike", "literals"
         rows.append(
             (
-                f"{most:,}" if most else "None",
+                f"{most:,}",
                 r["learner"],
                 f"{r['accuracy']:.2f}",
-                *(f"{r[key]:,}" if key in r else "not run" for key in keys),
+                *(f"{r[key]:,}" for key in keys),
                 f"{r['cpu_s'] / 60:.1f}",
                 f"{target}: {verdict(met)}",
             )
@@ -63,7 +69,8 @@ def section(records: list[Record]) -> str:
             "seed. Settings were chosen on training images. LUTs have six inputs, and are those "
             f"from the pixels' bits to the class and the points, by yosys's `{SCRIPT}`. *Unlike* "
             f"counts those of the first {_SIMULATED:,} test images on which the Verilog, simulated "
-            "by Icarus, and the model differ. Minutes are those of the whole fit.",
+            "by Icarus, and the model differ. Minutes are those of the whole fit. DWN (Bacellar "
+            "and others, 2024) reports 97.1 in 692 LUTs and 98.3 in 4,082, by a vendor's tool.",
             table(("`max_luts`", "chosen", "accuracy", *sizes, "CPU minutes", "target"), rows),
         ]
     )

@@ -25,15 +25,13 @@ class ImageRecipe(Recipe):
     Attributes:
         images: The data set.
         accuracy: The target, in percent.
-        most_luts: The target's size, or None for any.
         thresholds: Grey levels, from 0 to 255.
         shift_share: The share of training images that are moved by up to one pixel.
     """
 
     images: str
     accuracy: float
-    most_luts: int | None = None
-    thresholds: tuple[int, ...] = (76,)
+    thresholds: tuple[int, ...]
     shift_share: float
     ours: bool = True
     batch_size: int = 500
@@ -67,34 +65,6 @@ def _lookups(width: int) -> nn.Sequential:
 
 
 RECIPES = {
-    "mnist-small": ImageRecipe(
-        images="mnist",
-        accuracy=97.0,
-        most_luts=1500,
-        net=_lookups(660),
-        epochs=40,
-        shift_share=0.4,
-        log_odds=0.32,
-    ),
-    "mnist-medium": ImageRecipe(
-        images="mnist",
-        accuracy=98.3,
-        most_luts=4000,
-        net=_lookups(1720),
-        epochs=100,
-        shift_share=0.7,
-        log_odds=0.18,
-    ),
-    "mnist-large": ImageRecipe(
-        images="mnist",
-        accuracy=99.2,
-        net=dbnets.conv_lookup_net(48, 6000, 10),
-        epochs=60,
-        batch_size=100,
-        learning_rate=0.05,
-        shift_share=1.0,
-        log_odds=0.09,
-    ),
     "fashion": ImageRecipe(
         images="fashion",
         accuracy=90.0,

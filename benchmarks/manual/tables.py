@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from statistics import mean, median
 
 from .. import records
-from ..dbnet.lut_recipes import RECIPES
+from ..budgets import iwls
 from ..records import Record, matching, mean_of
 from ..runner import Case, table
 from ..shapes.comparison import compare, pairs_of, with_recall
@@ -115,18 +115,24 @@ def shapes() -> str:
 
 
 def logic_nets() -> str:
-    found, rows = current("dbnet-luts"), []
-    for name in RECIPES:
-        own = matching(found, recipe=name)
-        figures = {key: value for record in own for key, value in record.items()}
-        if not {"accuracy", "estimate", "unlike"} <= figures.keys():
-            raise Unfinished
-        minutes = sum(record.get("cpu_s", 0) for record in own) / 60
-        rough = f"about {round(figures['estimate'], -3):,}"
-        luts = f"{figures['luts']:,}" if "luts" in figures else rough
-        rows.append((name, f"{figures['accuracy']:.2f}", luts, figures["unlike"], f"{minutes:.0f}"))
-    header = "net", "accuracy, %", "LUTs", "images on which the Verilog differs", "CPU minutes"
-    return table(header, rows)
+    functions, digits = current("budget-iwls"), current("budget-mnist")
+    digits = [*sorted(digits, key=lambda r: r["most_luts"]), *current("budget-none")]
+    if len(functions) < iwls.N_FUNCTIONS or not digits:
+        raise Unfinished
+    rows = [
+        (
+            f"IWLS 2020, the mean of {len(functions)} Boolean functions",
+            f"`max_ands={iwls.MOST_ANDS}`",
+            f"{mean_of(functions, 'accuracy'):.2f}",
+            f"{mean_of(functions, 'ands'):,.0f} AND nodes",
+            f"{mean_of(functions, 'cpu_s') / 60:.1f}",
+        )
+    ]
+    for r in digits:
+        budget = f"`max_luts={r['most_luts']}`" if r["most_luts"] else "None"
+        size = f"{r['luts']:,} LUTs" if "luts" in r else "not counted"
+        rows.append(("MNIST", budget, f"{r['accuracy']:.2f}", size, f"{r['cpu_s'] / 60:.1f}"))
+    return table(("data", "budget", "accuracy, %", "size", "CPU minutes"), rows)
 
 
 WRITERS = {
