@@ -55,7 +55,7 @@ def report(suites: Mapping[str, Suite]) -> str:
         "`python -m benchmarks` writes this page from `benchmarks/results/`. A run resumes where "
         "it stopped, and repeats our own cases if our source has changed. `--only PATTERN` picks "
         "cases, and `--fresh` forgets those first. [data.md](../docs/data.md) describes the "
-        "data. A target is a goal that the project has set itself.",
+        "data.",
     ]
     for name, suite in suites.items():
         if current := records.of_source(found := records.read(name)):
@@ -71,10 +71,6 @@ def report(suites: Mapping[str, Suite]) -> str:
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
-
-
-def verdict(met: bool) -> str:
-    return "met" if met else "**missed**"
 
 
 def _versions(current: list[Record]) -> str:

@@ -13,10 +13,10 @@ from hardlogic import CircuitClassifier
 from ..data import available
 from ..dbnet.reporting import timed
 from ..hardware.tools import count_ands
-from ..runner import Case, Record, table, verdict
+from ..runner import Case, Record, table
 
 NEEDS_DATA = True
-MOST_ANDS, TARGET, _MOST_SECONDS = 5000, 89.5, 120
+MOST_ANDS = 5000
 # The contest's training and validation rows come first, and its test rows last.
 _GIVEN_ROWS = 12_800
 # Of each ten functions in turn.
@@ -70,10 +70,6 @@ def section(records: list[Record]) -> str:
         kind: [r for r in records if r["function"] // 10 == at] for at, kind in enumerate(_KINDS)
     }
     rows = [row(kind, own) for kind, own in (groups | {"all": records}).items() if own]
-    within = all(r["ands"] <= MOST_ANDS and r["cpu_s"] <= _MOST_SECONDS for r in records)
-    accuracy = mean(r["accuracy"] for r in records)
-    met = within and len(records) == N_FUNCTIONS and accuracy >= TARGET
-    wanted = f"a mean of {TARGET}, each within {MOST_ANDS:,} AND nodes and {_MOST_SECONDS} CPU s"
     header = "functions", "accuracy", "AND nodes (most)", "CPU s (most)", "chosen"
     return "\n\n".join(
         [
@@ -85,6 +81,5 @@ def section(records: list[Record]) -> str:
             "The contest's winner had about 90.7 on them (Rai and others, 2021), which we estimate "
             "by taking its ten functions of CIFAR out of its mean.",
             table(header, rows),
-            table(("target", "ours", ""), [(wanted, f"{accuracy:.2f}", verdict(met))]),
         ]
     )

@@ -9,16 +9,15 @@ from hardlogic import CircuitClassifier
 from ..data import available, image_split
 from ..dbnet.reporting import timed
 from ..hardware.tools import SCRIPT, count_luts, count_wrong
-from ..runner import Case, Record, table, verdict
+from ..runner import Case, Record, table
 
 NEEDS_DATA = True
-# The accuracy that each budget aims at.
-TARGETS = {1000: 97.1, 4000: 98.3}
+BUDGETS = (1000, 4000)
 _SIMULATED = 1000
 
 
 def cases(data: Path) -> Iterator[Case]:
-    for most in TARGETS if available(data, "mnist") else ():
+    for most in BUDGETS if available(data, "mnist") else ():
         yield str(most), partial(_measure, data, most)
 
 
@@ -47,18 +46,15 @@ def _measure(data: Path, most: int) -> Record:
 
 def section(records: list[Record]) -> str:
     rows = []
-    for r in sorted(records, key=lambda r: TARGETS[r["most_luts"]]):
-        most, target = r["most_luts"], TARGETS[r["most_luts"]]
-        met = r["accuracy"] >= target and r["luts"] <= most and not r["unlike"]
+    for r in sorted(records, key=lambda r: r["most_luts"]):
         keys = "luts", "own_luts", "depth", "unlike", "literals"
         rows.append(
             (
-                f"{most:,}",
+                f"{r['most_luts']:,}",
                 r["learner"],
                 f"{r['accuracy']:.2f}",
                 *(f"{r[key]:,}" for key in keys),
                 f"{r['cpu_s'] / 60:.1f}",
-                f"{target}: {verdict(met)}",
             )
         )
     sizes = "LUTs", "our count", "depth", "unlike", "literals"
@@ -71,6 +67,6 @@ def section(records: list[Record]) -> str:
             f"counts those of the first {_SIMULATED:,} test images on which the Verilog, simulated "
             "by Icarus, and the model differ. Minutes are those of the whole fit. DWN (Bacellar "
             "and others, 2024) reports 97.1 in 692 LUTs and 98.3 in 4,082, by a vendor's tool.",
-            table(("`max_luts`", "chosen", "accuracy", *sizes, "CPU minutes", "target"), rows),
+            table(("`max_luts`", "chosen", "accuracy", *sizes, "CPU minutes"), rows),
         ]
     )

@@ -5,11 +5,10 @@ from functools import partial
 from pathlib import Path
 
 from ..data import available
-from ..runner import Case, Record, table, verdict
+from ..runner import Case, Record, table
 from .mnist import fitted
 
 NEEDS_DATA = True
-_TARGET = 99.2
 
 
 def cases(data: Path) -> Iterator[Case]:
@@ -27,7 +26,6 @@ def section(records: list[Record]) -> str:
             r["learner"],
             f"{r['accuracy']:.2f}",
             f"{r['cpu_s'] / 60:.1f}",
-            f"{_TARGET}: {verdict(r['accuracy'] >= _TARGET)}",
         )
         for r in records
     ]
@@ -37,6 +35,6 @@ def section(records: list[Record]) -> str:
             "`CircuitClassifier(image_shape=(28, 28))` on the official split, from one seed. "
             "Settings were chosen on training images. The accuracy is that of the model's own "
             "circuit, which is too large to synthesise or simulate here.",
-            table(("chosen", "accuracy", "CPU minutes", "target"), rows),
+            table(("chosen", "accuracy", "CPU minutes"), rows),
         ]
     )

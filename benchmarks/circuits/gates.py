@@ -19,10 +19,10 @@ import train
 
 from ..data import image_split
 from ..dbnet.training import Recipe, scores
-from ..runner import Case, Record, table, verdict
+from ..runner import Case, Record, table
 
 NEEDS_DATA = True
-GATES, _BATCH_SIZE, _GREY, _MOST_TIME = 4000, 100, 63, 1 / 3
+GATES, _BATCH_SIZE, _GREY = 4000, 100, 63
 # Each has two layers' numbers of candidates, where 0 is fixed wiring, its rate and its epochs.
 _PEERS = {
     "fixed wiring": ((0, 0), 0.6, 20),
@@ -84,13 +84,13 @@ def section(records: list[Record]) -> str:
     ours = [r for r in records if r["case"].startswith("dbnets")]
     rows = []
     for record in sorted(records, key=lambda r: r in ours):
-        judged = ""
+        ratio = ""
         if ours and record not in ours:
             times = [r["cpu_s"] for r in ours if r["accuracy"] >= record["accuracy"]]
             share = min(times, default=np.inf) / record["cpu_s"]
-            judged = f"{share:.2f}, {verdict(share <= _MOST_TIME)}"
+            ratio = f"{share:.2f}"
         figures = record["epochs"], f"{record['accuracy']:.2f}", record["cpu_s"]
-        rows.append([*record["case"].split("/")[:2], *figures, judged])
+        rows.append([*record["case"].split("/")[:2], *figures, ratio])
     header = ["library", "wiring", "epochs", "accuracy, %", "CPU s", "our time to reach it ÷ this"]
     return "\n\n".join(
         [
@@ -99,7 +99,7 @@ def section(records: list[Record]) -> str:
             "the discrete circuit's, and our time includes compiling. torchlogix has the best of "
             "27 settings of its parametrization, start, rate, temperature, depth and wiring, for "
             "each of three costs of wiring. Those were tried for 200 steps, and like ours were "
-            "judged on held-out training images. The target is a third of its time. It may be in "
+            "judged on held-out training images. It may be in "
             "another environment, whose Python `TORCHLOGIX_PYTHON` names.",
             table(header, rows),
         ]

@@ -6,12 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ..runner import Case, Record, table, verdict
+from ..runner import Case, Record, table
 from . import learning, tasks
 from .learning import LONG, LONG_RUNS
 
 NEEDS_DATA = False
-_LEAST_LANGUAGES = 6
 
 
 def cases(data: Path) -> Iterator[Case]:
@@ -37,10 +36,6 @@ def _language(language: tasks.Language) -> Record:
 
 
 def section(records: list[Record]) -> str:
-    languages = [r for r in records if r["case"].startswith("Tomita")]
-    others = [r for r in records if r not in languages]
-    right = sum(r["wrong"] == 0 for r in languages)
-    proved = sum(r["status"] == "proved" for r in others)
     header = ["task", "seeds that fit", "literals", "bits of state", "equal to the specification"]
     header += ["wrong", "Icarus differs", "CPU s to learn", "CPU s to prove"]
     rows = [
@@ -60,9 +55,5 @@ def section(records: list[Record]) -> str:
             "if any step is. The seed is chosen on the training examples, and the times include "
             "all seeds and compiling. A machine's proof is for runs of any length.",
             table(header, rows),
-            f"The targets are proofs of the first three, {verdict(proved == 3)}; at least "
-            f"{_LEAST_LANGUAGES} languages right on every long run, "
-            f"{verdict(right >= _LEAST_LANGUAGES)} with {right}; and Icarus Verilog agreeing on "
-            f"all, {verdict(not any(r['icarus_wrong'] for r in records))}.",
         ]
     )

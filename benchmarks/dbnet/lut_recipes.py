@@ -24,13 +24,11 @@ class ImageRecipe(Recipe):
 
     Attributes:
         images: The data set.
-        accuracy: The target, in percent.
         thresholds: Grey levels, from 0 to 255.
         shift_share: The share of training images that are moved by up to one pixel.
     """
 
     images: str
-    accuracy: float
     thresholds: tuple[int, ...]
     shift_share: float
     ours: bool = True
@@ -67,7 +65,6 @@ def _lookups(width: int) -> nn.Sequential:
 RECIPES = {
     "fashion": ImageRecipe(
         images="fashion",
-        accuracy=90.0,
         net=_lookups(10_000),
         thresholds=(8, 40, 90, 150, 205),
         epochs=40,

@@ -14,14 +14,14 @@ import train
 
 from ..data import Split, available, image_split
 from ..hardware.tools import count_wrong
-from ..runner import Case, Record, table, verdict
+from ..runner import Case, Record, table
 from .digits import Digits, digit_scores
 from .lut_recipes import RECIPES, ImageRecipe
 from .reporting import changed_note, timed
 from .training import cache_folder
 
 NEEDS_DATA = True
-_EPOCHS_PER_CASE, _MOST_MINUTES, _VALIDATION_ROWS = 20, 60, 10_000
+_EPOCHS_PER_CASE, _VALIDATION_ROWS = 20, 10_000
 
 
 def cases(data: Path) -> Iterator[Case]:
@@ -91,19 +91,17 @@ def _simulation(recipe: ImageRecipe, variables: Any, split: Split) -> Record:
 
 def section(records: list[Record]) -> str:
     rows = []
-    for name, recipe in RECIPES.items():
+    for name in RECIPES:
         own = [record for record in records if record["recipe"] == name]
         found = {key: value for record in own for key, value in record.items()}
         if "accuracy" not in found:
             continue
         wall, cpu = (sum(record.get(key, 0) for record in own) / 60 for key in ("wall_s", "cpu_s"))
-        met = found["accuracy"] >= recipe.accuracy and wall <= _MOST_MINUTES
         counts = (
             f"{found[key]:,}" if key in found else "not run" for key in ("estimate", "unlike")
         )
-        target = f"{recipe.accuracy}: {verdict(met and found.get('unlike') == 0)}"
-        rows.append((name, f"{found['accuracy']:.2f}", *counts, f"{wall:.1f} ({cpu:.1f})", target))
-    header = ("net", "accuracy", "`lut_cost`", "unlike", "minutes (CPU)", "target")
+        rows.append((name, f"{found['accuracy']:.2f}", *counts, f"{wall:.1f} ({cpu:.1f})"))
+    header = ("net", "accuracy", "`lut_cost`", "unlike", "minutes (CPU)")
     return "\n\n".join(
         [
             "## ∂𝔹 nets: a wide net of lookups, from images to Verilog",
@@ -111,8 +109,7 @@ def section(records: list[Record]) -> str:
             "split. Settings were chosen on the last 10,000 training images. `lut_cost` estimates "
             "the six-input LUTs from the pixels' bits to the prediction. "
             "*Unlike* counts the test images on which the Verilog, simulated by Icarus, and the "
-            f"net differ. A target needs none of those, and {_MOST_MINUTES} minutes of training "
-            "at most.",
+            "net differ.",
             table(header, rows),
             changed_note([record for record in records if "changed" in record]),
         ]

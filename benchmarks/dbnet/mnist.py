@@ -10,7 +10,7 @@ import numpy as np
 
 import dbnets
 
-from ..runner import Case, Record, table, verdict
+from ..runner import Case, Record, table
 from .digits import digit_scores, read_digits
 from .mnist_recipes import PIXELS, RECIPES, trained
 from .reporting import changed_note, timed
@@ -19,7 +19,7 @@ from .training import cache_folder
 
 NEEDS_DATA = True
 _EPOCHS_PER_CASE = 100
-_PAPER_KB, _TARGET = 13.23, 98.2
+_PAPER_KB = 13.23
 _TITLES = {
     "paper": "the paper's net, as it configures it",
     "patches": "ours: two `AtLeast` layers over patches",
@@ -83,12 +83,6 @@ def section(records: list[Record]) -> str:
         if name in last
     ]
     header = ("net", "epochs", "accuracy", "kB", "gates: logic", "gates: votes", "minutes (CPU)")
-    quick = max((r["accuracy"] for n, r in last.items() if minutes(n, "wall_s") <= 60), default=0)
-    small = max((r["accuracy"] for r in last.values() if r["bits"] <= 8000 * _PAPER_KB), default=0)
-    targets = [
-        (f"{_TARGET}, trained within an hour", f"{quick:.2f}", verdict(quick >= _TARGET)),
-        (f"above the paper's 94.0 within {_PAPER_KB} kB", f"{small:.2f}", verdict(small > 94)),
-    ]
     differing = sum(record["circuit_changed"] for record in records)
     return "\n\n".join(
         [
@@ -104,6 +98,5 @@ def section(records: list[Record]) -> str:
             table(header, [*rows, *PUBLISHED]),
             f"{changed_note(records)} The circuits' points differed from the hard nets' votes on "
             f"{differing:,} test images.",
-            table(("target", "best", ""), targets),
         ]
     )

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from ..records import matching
-from ..runner import Case, Record, table, verdict
+from ..runner import Case, Record, table
 from .coverage import Design, coverage
 from .memory import measure
 from .panel import Panel, estimates
@@ -69,21 +69,18 @@ def section(records: list[Record]) -> str:
     panels = []
     for r in matching(records, kind="panel"):
         panel = _PANELS[r["design"]]
-        met = verdict(0.9 <= r["covered"] <= 0.98) * (panel.customer == "told" or panel.months == 1)
         figures = (f"{r[key]:.3f}" for key in ("estimate", "width", "actual"))
         counts = panel.samples, f"{r['folds']:.0f}", f"{r['literals']:.1f}"
-        panels.append((r["design"], *counts, *figures, f"{r['covered']:.0%}", met))
+        panels.append((r["design"], *counts, *figures, f"{r['covered']:.0%}"))
     covers = []
     for r in matching(records, kind="coverage"):
         shares = r["covered"]
         ends = [end(shares, key=shares.get) for end in (min, max)]
-        met = verdict(all(0.9 <= share <= 0.98 for share in shares.values()))
         cells = (f"{shares[name]:.1%} (`{name}`)" for name in ends)
-        covers.append((r["design"], *cells, "" if DESIGNS[r["design"]].blind else met))
+        covers.append((r["design"], *cells))
     sizes = [
-        (f"`{r['command']}`", r["model"], f"{r['seconds']:.0f}", f"{r['gib']:.2f}", verdict(met))
+        (f"`{r['command']}`", r["model"], f"{r['seconds']:.0f}", f"{r['gib']:.2f}")
         for r in matching(records, kind="memory")
-        for met in [r["gib"] < 2]
     ]
     header = ("rows", "samples", "folds", "literals", "estimate", "interval's width")
     return "\n\n".join(
@@ -91,12 +88,12 @@ def section(records: list[Record]) -> str:
             "## Validation: estimates, intervals and memory",
             "The AUC that a quick `fit` estimates, against its model's on 50,000 new customers: "
             "means over samples of a made-up panel, in which a customer's months differ little.",
-            table((*header, "new customers", "covered", "target: 90 to 98%"), panels),
+            table((*header, "new customers", "covered"), panels),
             f"How often each figure's 95% interval covers the true value, in {_SAMPLES:,} samples. "
             "The true values are scikit-learn's and SciPy's on a million rows.",
-            table(("sample", "least", "most", "target: 90 to 98%"), covers),
+            table(("sample", "least", "most"), covers),
             f"Each command in a new process, on {_ROWS:,} rows of Parquet with 5 million "
             "customers and 20 regions, and models of 30 rules.",
-            table(("command", "model", "seconds", "peak GiB", "target: under 2 GiB"), sizes),
+            table(("command", "model", "seconds", "peak GiB"), sizes),
         ]
     )

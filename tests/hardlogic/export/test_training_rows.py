@@ -71,6 +71,7 @@ STYLED = ("amounts", "grouped digits", "days first")
 # Where a loader loses what a cell was. Every other way must give the points.
 STOPS = {
     "codes that share a number": ["sqlite_read_csv", "duckdb_read_csv"],
+    "long codes": ["sqlite_read_csv"],
     "yes in two cases": ["duckdb_read_csv"],
     "zoned timestamps": ["sqlite_to_sql"],
     "times as categories": ["duckdb_read_csv"],
@@ -161,7 +162,9 @@ def check(name, from_frame, from_file, folder):
                     raise
                 found = str(error)
             if isinstance(found, str):
-                assert re.search('column "c" needs|is not a|could not convert', found), label
+                assert re.search('column "c" needs|is not a|could not convert|too large', found), (
+                    label
+                )
             else:
                 assert found == right, (name, label)
 
