@@ -218,7 +218,7 @@ def test_a_review_agrees_with_the_other_commands(tmp_path, monkeypatch, capsys, 
     assert str(Path(HEART).parent) not in text
 
     other = report.to_html(old, HEART, validation=folds)
-    assert "set for a sensitivity of 0.8" in other
+    assert "the cut-off for a sensitivity of 0.8" in other
     assert "not in this model" in other
     with pytest.raises(InputError, match="another task"):
         report.to_html(random_regression(1), TABLE, validation=folds)
