@@ -81,6 +81,10 @@ def test_links_lead_somewhere(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
+def test_no_page_has_a_name_that_sphinx_keeps_for_itself():
+    assert not {page.stem for page in PAGES} & {"search", "genindex", "modindex"}
+
+
 def test_every_flag_is_in_the_manual():
     commands = parser()._subparsers._group_actions[0].choices.values()
     flags = {flag for each in commands for flag in re.findall("--[a-z-]+", each.format_help())}
