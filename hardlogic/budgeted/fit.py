@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from .._errors import DataWarning
 from ..learn.data.dataset import Dataset
-from ..learn.data.splits import hold_out
+from ..learn.data.splits import held_out_share, hold_out
 from ..learn.data.stored import Stored
 from ..learn.data_warnings import note_constant_decision, note_doubtful_columns
 from ..learn.metadata import describe_fit
@@ -28,7 +28,6 @@ from .images import Image
 from .rule_learner import learn_boosting, learn_rules
 from .tree_learner import learn_trees
 
-_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.2, 4000
 # The winner is not fitted again for a smaller share of the rows than this.
 _WORTH_A_REFIT = 0.1
 # The standard errors by which each learner must beat the best so far. The search has its own test
@@ -54,7 +53,7 @@ def fit_within(
     budget.require(model_of_decisions(rows, lower([], n_scores(len(rows.classes)))))
     note_doubtful_columns(rows)
     data = _in_own_order(rows).merge_duplicates()
-    share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / data.n_cases)
+    share = held_out_share(data)
     training, validation = hold_out(data, share, options.seed)
     is_held_out = validation.n_rows > 0
     task = Task(training, validation if is_held_out else training, budget, options, image, epochs)

@@ -10,8 +10,8 @@ from .._literals import literal
 from .._model import load_model
 from ..validate.drift import Drift, Shift, drift_chunks
 from ..validate.scoring import MISSING_SEGMENT
-from ..validate.source import Roles, expected_by_all
-from .inputs import chunks_of
+from ..validate.source import expected_by_all
+from .inputs import chunks_of, roles_of
 from .output import emit, say
 from .text_tables import aligned, shown
 
@@ -20,7 +20,7 @@ _MOST_COLUMNS = 3
 
 def run(arguments: Namespace) -> int:
     model, limit = load_model(arguments.model), arguments.max_psi
-    roles = Roles(by=arguments.by, counts=arguments.counts, weights=arguments.weights)
+    roles = roles_of(arguments)
     with chunks_of(arguments, expected_by_all([model], roles)) as chunks:
         drift = drift_chunks(model, chunks(), roles, arguments.period)
     shifts = (*drift.columns.values(), *drift.scores.values())

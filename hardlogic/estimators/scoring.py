@@ -36,13 +36,11 @@ def concordance(model: Model, data: Any, y: Any, weights: Any) -> float:
     found = read_labelled(model, table, y, {"weights": weights, "counts": counts})
     assert found.events is not None
     ratios = outcome(model, found.values, len(found.labels))[0]
-    agreeing, pairs = pairs_of(found.labels, found.events, ratios, found.weights * found.counts)
+    cases = found.weights * found.counts
+    agreeing, pairs = pairs_of(found.labels, found.events, ratios, cases)
     if not pairs.any():
         raise InputError("no event comes before another row's time, so there is no concordance")
-    return float(
-        np.average(agreeing, weights=found.weights * found.counts)
-        / np.average(pairs, weights=found.weights * found.counts)
-    )
+    return float(np.average(agreeing, weights=cases) / np.average(pairs, weights=cases))
 
 
 def weights_in(model: Model, data: Any, given: Any) -> np.ndarray | None:

@@ -17,7 +17,7 @@ from .float32 import bounds, for_float32, is_plain_number, named, nearest
 from .inputs import input_of, inputs, unit_text
 from .integers import Ranges
 from .spellings import is_worded
-from .text import check_prefix, class_lines, comment, title, variable_names
+from .text import check_prefix, class_lines, comment, indented, title, variable_names
 
 # Compilers slow down sharply on long functions.
 _STATEMENTS_PER_FUNCTION = 100
@@ -183,7 +183,7 @@ def _with_floats(model: PlainModel, name: str) -> str:
             statements.append(f"{{ const int value = {c.value(rule)};{''.join(adds)} }}")
     parts = [
         f"\nstatic void {name}_part{index}(const {name}_row *row, int16_t *g, int64_t *score) {{\n"
-        + _indented(
+        + indented(
             ["(void)row, (void)g, (void)score;", *statements[start:][:_STATEMENTS_PER_FUNCTION]]
         )
         + "\n}\n"
@@ -209,7 +209,7 @@ def _with_floats(model: PlainModel, name: str) -> str:
         n_classes=len(model.classes),
         n_scores=len(model.base),
         n_gates=len(c.named) + 1,
-        fields=_indented(fields or ["int unused;"]),
+        fields=indented(fields or ["int unused;"]),
         points_type="double" if circuit.graded else "int64_t",
         labels=f"{array} = {{{labels}}};\n\n" if labels else "",
         labels_declared=f"extern {array};\n\n" if labels else "",
@@ -221,7 +221,7 @@ def _with_floats(model: PlainModel, name: str) -> str:
             "".join(source for function, source in FUNCTIONS.items() if function in c.called)
         ).substitute(CONSTANTS, name=name),
         parts="".join(parts),
-        calls=_indented([f"{name}_part{index}(row, g, score);" for index in range(len(parts))]),
+        calls=indented([f"{name}_part{index}(row, g, score);" for index in range(len(parts))]),
         base=", ".join(str(unit * amount) for amount in model.base),
         offsets=", ".join(str(unit * amount) for amount in model.offsets),
         division=f" / {unit}.0" * circuit.graded,
@@ -246,7 +246,7 @@ def _tables(c: _C) -> Iterator[str]:
         yield f"static const char *const {name}[] = {{{', '.join(map(string, words))}, NULL}};\n"
     for column, name in c.pair_tables.items():
         lines = [f"{c.number(a)}, {c.number(b)}," for a, b in c.decimals[column].items()]
-        yield f"static const double {name}[] = {{\n{_indented(lines)}\n}};\n"
+        yield f"static const double {name}[] = {{\n{indented(lines)}\n}};\n"
 
 
 def _decision(c: _C) -> str:
@@ -255,10 +255,6 @@ def _decision(c: _C) -> str:
         return c.regression("(double)score[0]")
     beyond = ">" if model.positive == model.classes[1] else "<"
     return "best" if len(model.classes) > 2 else f"score[0] + offsets[0] {beyond} 0"
-
-
-def _indented(lines: Sequence[str]) -> str:
-    return "\n".join(f"    {line}" for line in lines)
 
 
 def _type(column: Column) -> str:

@@ -48,6 +48,10 @@ def comment(text: str) -> str:
     )
 
 
+def indented(lines: Iterable[str]) -> str:
+    return "\n".join(f"    {line}" for line in lines)
+
+
 def title(model: PlainModel) -> str:
     return comment(f"A model of {literal(model.target)}, exported by hardlogic {__version__}.")
 

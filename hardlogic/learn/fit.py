@@ -23,7 +23,7 @@ from .data.codes import with_found_codes
 from .data.dataset import Dataset
 from .data.knowledge import monotonic_constraints, parse_rules, with_codes_and_cuts
 from .data.outliers import note_strays, without_strays
-from .data.splits import hold_out
+from .data.splits import held_out_share, hold_out
 from .data_warnings import (
     note_constant_decision,
     note_copies,
@@ -49,7 +49,6 @@ from .shapes.added_rules import find_rules
 from .shapes.wide import is_wide, whole_network, wide_rules
 from .thresholding import Reserved, reserve_rows, with_decision
 
-_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.2, 4000
 # From this many distinct rows on, the held-out ones change too little to be worth a new search.
 _PLENTY = 20_000
 _LONGEST_PATH = 200
@@ -98,8 +97,7 @@ def fit(rows: Dataset, options: Options) -> Fit:
     note_strays(rows)
     note_copies(rows, data)
     data, reserved = reserve_rows(data, options)
-    held_out_share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / data.n_cases)
-    fitting, held_out = hold_out(data, held_out_share, options.seed)
+    fitting, held_out = hold_out(data, held_out_share(data), options.seed)
     whole, part = (Problem(without_strays(x), constraints, start, options) for x in (data, fitting))
     decide = partial(_decide, reserved=reserved)
 

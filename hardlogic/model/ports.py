@@ -14,7 +14,7 @@ import numpy as np
 from .._errors import InputError, excerpt, listing
 from .._plain import make_plain, plain
 from ..table.columns import MISSING, Column
-from ..table.conditions import Condition, Missing, OneOf
+from ..table.conditions import Condition, OneOf
 from .checks import check_columns
 from .circuit import Builder, Circuit, Values, signed
 
@@ -183,7 +183,7 @@ def substituted(builder: Builder, circuit: Circuit, bits: Mapping[str, int]) -> 
     renamed = [0]
     for node in circuit.nodes:
         if isinstance(node, Condition) and node.column in bits:
-            passes = () if isinstance(node, Missing) else getattr(node, "values", ())
+            passes = getattr(node, "values", ())
             cases = [bits[node.column] * (1 if value else -1) for value in passes]
             renamed.append(cases[0] if len(cases) == 1 else builder.true * (1 if cases else -1))
         else:

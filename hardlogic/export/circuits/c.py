@@ -1,14 +1,13 @@
 """One header of C99 and C++, with no floating point, no allocation and no library."""
 
 import re
-from collections.abc import Iterable
 from string import Template
 
 from ...model.ports import PlainCircuit, is_bit
 from ...table.conditions import Condition
 from ..c_integers import ENTRY, IntegerC, constants, integer_type
 from ..integers import IntegerInput, Ranges
-from ..text import check_prefix
+from ..text import check_prefix, indented
 from .keywords import C
 from .ports import TITLE, as_rules, input_ports, port_names, renaming_lines
 
@@ -93,9 +92,9 @@ def write(circuit: PlainCircuit, *, name: str = "hardlogic", ranges: Ranges | No
     starts = zip(state, circuit.initial, strict=True)
     functions = (_WITH_STATE if state else _WITHOUT_STATE).substitute(
         name=name,
-        state=_indented(f"uint8_t {bit};" for bit in state),
-        reset=_indented(f"state->{bit} = {start:d};" for bit, start in starts),
-        body=_indented(body),
+        state=indented(f"uint8_t {bit};" for bit in state),
+        reset=indented(f"state->{bit} = {start:d};" for bit, start in starts),
+        body=indented(body),
     )
     return _FILE.substitute(
         title=TITLE,
@@ -103,8 +102,8 @@ def write(circuit: PlainCircuit, *, name: str = "hardlogic", ranges: Ranges | No
         NAME=name.upper(),
         notes="".join(f" * {line}\n" for line in renaming_lines(c.names)),
         constants="".join(f"\n{lines}\n" for lines in constants(c)),
-        inputs=_indented(map(_field, c.ports.values())) or "    uint8_t unused;",
-        outputs=_indented(f"uint8_t {bit};" for bit in outputs),
+        inputs=indented(map(_field, c.ports.values())) or "    uint8_t unused;",
+        outputs=indented(f"uint8_t {bit};" for bit in outputs),
         entry=ENTRY.substitute(name=name) if circuit.has_lookups else "",
         functions=functions,
     )
@@ -113,7 +112,3 @@ def write(circuit: PlainCircuit, *, name: str = "hardlogic", ranges: Ranges | No
 def _field(port: IntegerInput) -> str:
     remark = "" if is_bit(port.column) else f" /* {port.meaning} */"
     return f"{integer_type(port.width, port.is_signed)} {port.name};{remark}"
-
-
-def _indented(lines: Iterable[str]) -> str:
-    return "\n".join(f"    {line}" for line in lines)

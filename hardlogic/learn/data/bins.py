@@ -10,7 +10,6 @@ from ...table.conditions import Compare, Condition, Missing, OneOf
 from ..kernels import Histogram
 from .dataset import Dataset
 
-FINE_THRESHOLDS = 255
 _FEWEST_THRESHOLDS, _MOST_THRESHOLDS, _CASES_PER_BIN = 10, 63, 30
 _SEARCH_ROWS, _SEARCH_CELLS = 100_000, 120_000_000
 # Rarer categories share a bin, and are treated like unseen ones.

@@ -23,7 +23,8 @@ def with_found_codes(rows: Dataset, known: Knowledge, shape: str) -> Dataset:
     columns = []
     amounts = [c.name for c in rows.usable if c.kind == "number" and not c.whole_range]
     if shape not in ("scorecard", "score"):
-        unknown = [] if QUIET.get() else [x for x in amounts if x not in ordered_names(known)]
+        ordered = ordered_names(known)
+        unknown = [] if QUIET.get() else [x for x in amounts if x not in ordered]
         note_sentinels((name, rows.values[name]) for name in unknown)
         return rows
     for column in rows.columns:

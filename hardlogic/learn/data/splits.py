@@ -12,6 +12,12 @@ Split = tuple[Dataset, Dataset]
 
 # However many cases a few groups have, this many groups are held out, or else one part in so many.
 _ENOUGH_UNITS, _FEWEST_PARTS = 500, 5
+_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.2, 4000
+
+
+def held_out_share(data: Dataset) -> float:
+    """The share of the cases on which a fit is judged."""
+    return min(_HELD_OUT_SHARE, _MOST_HELD_OUT / data.n_cases)
 
 
 def hold_out(data: Dataset, share: float, seed: int) -> Split:

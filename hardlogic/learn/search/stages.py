@@ -153,7 +153,8 @@ def missed_rules(significant: Path, loss: Loss) -> tuple[Circuit, np.ndarray]:
     """The kept rules, and the significant ones that still gain under a loss that is shifted by a
     teacher's scores, with their weights."""
     objective = replace(significant.objective, loss=loss, per_literal=0, rare_penalty=0)
-    ridge = _correction_ridge(objective.table.data)
+    data = objective.table.data
+    ridge = (_COST_RIDGE if _is_cost(data) else 1) * _strict_ridge(data)
     objective = replace(objective, penalty=_MISSED_PENALTY, ridge=ridge)
     kept, table = objective.kept_rules(), objective.table
     state = objective.fit(kept, np.zeros((1 + len(kept), loss.n_scores)))
@@ -223,10 +224,6 @@ def _with_rare_rules_refitted(
 
 def _strict_ridge(data: Dataset) -> float:
     return (1 if _is_cost(data) else _STRICT_RIDGE) * default_ridge(data.loss)
-
-
-def _correction_ridge(data: Dataset) -> float:
-    return (_COST_RIDGE if _is_cost(data) else 1) * _strict_ridge(data)
 
 
 def _is_cost(data: Dataset) -> bool:

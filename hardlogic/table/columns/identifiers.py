@@ -44,7 +44,9 @@ def repeated_identifier(table: Table, candidates: Iterable[str]) -> str | None:
 
 def _count_groups(table: Table, name: str) -> int:
     """0 unless the column is an identifier that repeats."""
-    named, cells = has_identifier_name(name), table.cells(name)
+    named = has_identifier_name(name)
+    # Widening float32 is slow, and numbers matter only under an identifier's name.
+    cells = table.cells(name) if named else table.fetch(table.position(name))
     numbers = cells.numbers() if isinstance(cells, Words) else cells
     if numbers is not None and (not named or np.any(np.floor(numbers) < numbers)):
         return 0
