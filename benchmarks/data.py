@@ -57,9 +57,17 @@ def available(folder: Path, name: str) -> bool:
 
 
 @lru_cache(maxsize=1)
-def split_of(folder: Path, name: str, number: int) -> Split:
-    x, y = labelled(folder, name)
-    rows, test = list(StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(y, y))[number]
+def split_of(folder: Path, name: str, number: int, *, published: bool = False) -> Split:
+    return divided(*labelled(folder, name), number, published)
+
+
+def divided(x: Any, y: np.ndarray, number: int, published: bool) -> Split:
+    """A published fold, which keeps equal rows on one side, or else one for development."""
+    if published:
+        tested = grouped_folds(y, copies(x))
+        rows, test = np.flatnonzero(tested != number), np.flatnonzero(tested == number)
+    else:
+        rows, test = list(_splitter(y, seed=0).split(y, y))[number]
     source = getattr(x, "iloc", x)
     return Split(source[rows], y[rows], source[test], y[test])
 
@@ -79,15 +87,10 @@ def copies(x: Any) -> np.ndarray:
 
 
 def grouped_folds(y: np.ndarray, groups: np.ndarray, seed: int = PUBLISHED_SEED) -> np.ndarray:
-    """The fold that tests each row. A group's first row is dealt out, and the others follow it.
-
-    Classes are stratified, and floats are a regression's targets.
-    """
+    """The fold that tests each row. A group's first row is dealt out, and the others follow it."""
     _, first, group = np.unique(groups, return_index=True, return_inverse=True)
     folds = np.empty(len(first), int)
-    kind = KFold if y.dtype.kind == "f" else StratifiedKFold
-    splitter = kind(FOLDS, shuffle=True, random_state=seed)
-    for number, (_, test) in enumerate(splitter.split(first, y[first])):
+    for number, (_, test) in enumerate(_splitter(y, seed).split(first, y[first])):
         folds[test] = number
     return folds[group]
 
@@ -105,6 +108,12 @@ def image_split(folder: Path, name: str) -> Split:
 
     x, y, x_test, y_test = (read(axis, part) for part in ("train", "test") for axis in "xy")
     return Split(x.reshape(-1, 784), y, x_test.reshape(-1, 784), y_test)
+
+
+def _splitter(y: np.ndarray, seed: int) -> Any:
+    """Classes are stratified, and floats are a regression's targets."""
+    kind = KFold if y.dtype.kind == "f" else StratifiedKFold
+    return kind(FOLDS, shuffle=True, random_state=seed)
 
 
 def _features(folder: Path, name: str) -> tuple[Any, Any]:

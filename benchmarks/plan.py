@@ -14,7 +14,8 @@ from .runner import run
 # A suite, and the pattern of the cases to run. What an earlier step has measured is skipped.
 STEPS = (
     # The README.
-    ("suite", "^(LightGBM|normal|quick|graded|wide|EBM)/"),
+    ("suite", "^(quick|network|normal|graded|wide|LightGBM|tuned LightGBM)/"),
+    ("suite", "^(CatBoost|EBM)/"),
     ("fit-speed", ""),
     ("rns-readable", ""),
     ("budget-iwls", ""),
@@ -24,11 +25,9 @@ STEPS = (
     ("suite", ""),
     ("shapes", ""),
     ("losses", ""),
-    ("plain", ""),
     ("circuits", ""),
     ("constraints", ""),
     ("stated", ""),
-    ("reading", ""),
     ("spark-reasons", ""),
     # What other pages cite.
     ("dbnet-luts", ""),

@@ -14,6 +14,7 @@ from sklearn.preprocessing import StandardScaler
 
 from hardlogic import RuleRegressor
 
+from ..data import PUBLISHED_SEED
 from ..peers.common import one_hot
 from ..records import Record
 
@@ -64,11 +65,14 @@ def measure(data: Path, name: str) -> Record:
     x, y = table[source.columns.split()], table[source.target].to_numpy(float)
     x = x.astype(dict.fromkeys(x.select_dtypes(exclude="number"), "category"))
     groups = table[source.group].to_numpy() if source.group else np.arange(len(y))
-    splits = list(GroupKFold(5, shuffle=True, random_state=0).split(x, groups=groups))[:_FOLDS]
+    splits = list(GroupKFold(5, shuffle=True, random_state=PUBLISHED_SEED).split(x, groups=groups))[
+        :_FOLDS
+    ]
     folds = [_fold(source, x, y, groups, *split) for split in splits]
     means = {key: round(mean(fold[key] for fold in folds), 2) for key in ("ours", "glm", "rules")}
     worst = min(fold["ours"] for fold in folds)
-    return {"set": name, "loss": folds[0]["loss"], **means, "worst": round(worst, 2)}
+    labels = {"set": name, "seed": PUBLISHED_SEED, "loss": folds[0]["loss"]}
+    return labels | means | {"worst": round(worst, 2)}
 
 
 def _fold(

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from statistics import mean, stdev
 
 from ..runner import Case, Record, table
+from ..suite.comparison import with_error
 from . import motor, skewed, survival
 
 NEEDS_DATA = True
@@ -33,6 +33,10 @@ def part(records: list[Record], name: str) -> list[Record]:
     return [record for record in records if record["case"].startswith(f"{name}/")]
 
 
+def gains(records: list[Record], ours: str, peer: str) -> dict[str, float]:
+    return {record["set"]: record[ours] - record[peer] for record in records}
+
+
 def motor_section(records: list[Record]) -> list[str]:
     deviances = {r["learner"]: r["deviance"] for r in records}
     glm, trees = deviances.get("GLM"), deviances.get("LightGBM, tuned")
@@ -52,10 +56,10 @@ def motor_section(records: list[Record]) -> list[str]:
         for r in sorted(records, key=lambda r: -r["deviance"])
     )
     method = (
-        "French motor claims (fremtpl2), on the first of five folds, trained on 542,405 policies. "
-        "The Poisson deviance is the mean for a policy, times 100. The gap is that from the "
-        "GLM to LightGBM, which is tuned by six random settings with early stopping on a fifth of "
-        "the training rows. CPU seconds take in the tuning, and peak memory the table."
+        "French motor claims (fremtpl2, 678,007 policies), on one of five folds, with equal "
+        "policies on one side. The Poisson deviance is the mean for a policy, times 100. The gap "
+        "is that from the GLM to LightGBM, which is tuned as on the suite, with larger leaves. "
+        "CPU seconds include the tuning, and peak memory includes the table."
     )
     return [method, table(("learner", "terms", "deviance", "gap closed", "CPU s", "MiB"), rows)]
 
@@ -66,7 +70,7 @@ def _skewed(records: list[Record]) -> list[str]:
         "The share of the deviance that is explained, times 100, as the mean of two of five folds. "
         "It is Poisson's deviance for counts and Tweedie's with a power of 1.5 for costs, and 0 is "
         "the training mean. The GLM has that deviance, a log link and every column. The default "
-        f"regression less the GLM is {spread([r['ours'] - r['glm'] for r in records])}."
+        f"regression leads the GLM by {with_error(gains(records, 'ours', 'glm'))}."
     )
     return [method, table(("table", "chosen loss", "rules", "ours", "GLM", "our worse fold"), rows)]
 
@@ -74,14 +78,9 @@ def _skewed(records: list[Record]) -> list[str]:
 def _survival(records: list[Record]) -> list[str]:
     names = ["Cox", *survival.OURS]
     rows = [[r["set"], *(f"{r[name]:.1f}" for name in names)] for r in records]
-    gains = [spread([r[name] - r["Cox"] for r in records]) for name in survival.OURS]
+    means = [with_error(gains(records, name, "Cox")) for name in survival.OURS]
     method = (
         "Harrell's concordance, times 100, on each table's published test rows. gbsg is trained on "
         "the Rotterdam cohort. Cox's model is that of lifelines, with every column."
     )
-    return [method, table(("table", *names), [*rows, ["less Cox", "", *gains]])]
-
-
-def spread(values: list[float]) -> str:
-    error = stdev(values) / len(values) ** 0.5 if len(values) > 1 else 0
-    return f"{mean(values):+.2f} ± {error:.2f}"
+    return [method, table(("table", *names), [*rows, ["Δ vs. Cox", "", *means]])]

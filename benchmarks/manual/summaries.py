@@ -5,15 +5,13 @@ from functools import partial
 from pathlib import Path
 from statistics import mean
 
-from .. import reading, records, spark_reasons
-from ..budgets import iwls, mnist
-from ..circuits import suite as circuits
+from .. import records
 from ..constraints import suite as constraints
 from ..losses import suite as losses
 from ..losses import survival
 from ..records import Record, matching
 from ..runner import table
-from ..suite import plain
+from ..suite.comparison import with_error, worst
 from ..validation import stated
 from .regions import Unfinished
 from .tables import current, finished
@@ -32,19 +30,18 @@ def counts_and_survival() -> str:
     motor, skewed, lives = (losses.part(found, name) for name in losses.PARTS)
 
     def row(title: str, peer: str, gains: dict[str, float]) -> tuple[object, ...]:
-        worst = min(gains, key=gains.__getitem__)
-        return title, peer, losses.spread(list(gains.values())), f"{worst} {gains[worst]:+.1f}"
+        return title, peer, with_error(gains), worst(gains)
 
     rows = [
         row(
             f"Δ deviance explained, {len(skewed)} tables of counts and costs: the default",
             "a GLM with a log link, on every column",
-            {r["set"]: r["ours"] - r["glm"] for r in skewed},
+            losses.gains(skewed, "ours", "glm"),
         )
     ]
     for name in survival.OURS:
         title = f"Δ concordance, {len(lives)} survival tables: {name}"
-        gains = {r["set"]: r[name] - r["Cox"] for r in lives}
+        gains = losses.gains(lives, name, "Cox")
         rows.append(row(title, "Cox's model on every column", gains))
     header = "measure, times 100", "vs.", "mean ± standard error", "worst table"
     return "\n\n".join([*losses.motor_section(motor), table(header, rows)])
@@ -66,15 +63,8 @@ def intervals() -> str:
     return table(("95% interval", "lowest coverage", "mean", "highest"), rows)
 
 
-_SECTIONS = {
-    "plain": plain.section,
-    "circuits": circuits.section,
-    "constraints": constraints.section,
-    "budget-mnist": mnist.section,
-    "budget-iwls": iwls.section,
-    "reading": reading.section,
-    "spark-reasons": spark_reasons.section,
-}
-WRITERS = {"losses": counts_and_survival, "stated": intervals} | {
-    suite: partial(_whole, suite, section) for suite, section in _SECTIONS.items()
+WRITERS = {
+    "losses": counts_and_survival,
+    "stated": intervals,
+    "constraints": partial(_whole, "constraints", constraints.section),
 }

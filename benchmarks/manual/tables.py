@@ -1,23 +1,22 @@
 """The short tables of the README and of docs/results.md."""
 
 from collections.abc import Iterable
-from statistics import mean, median
+from statistics import mean
 
 from .. import records
 from ..budgets import iwls
+from ..peers import PEERS, boosting, describe
 from ..records import Record, matching, mean_of
 from ..runner import Case, table
 from ..shapes.comparison import compare, pairs_of, with_recall
-from ..suite.comparison import BASE, GROUPS, USES, differences, with_error
+from ..suite import comparison, speed
+from ..suite.comparison import BASE, TITLES, by_measure, differences, mean_size, with_error, worst
+from ..suite.learners import is_fitted
+from ..suite.tables import FOLDS_NOTE, by_size, folds_of
 from .regions import Unfinished
 
-_OURS = {
-    "quick": '`effort="quick"`',
-    "normal": "The default effort",
-    "graded": "`graded=True`",
-    "wide": "`max_rules=None`",
-}
-_PEERS = (BASE, "EBM", "linear", "fastsparsegams", "RuleFit", "fastogb", "FIGS", "CART")
+_OURS = ("quick", "normal", "graded", "wide")
+_MAIN_PEERS = ("LightGBM", "CatBoost", "EBM")
 _SHAPES = (
     ("Scorecard", "scorecard", "optbinning", "AUC"),
     *((f"Score of {n} items", f"score-{n}", f"FasterRisk-{n}", "AUC") for n in (3, 5, 8)),
@@ -41,77 +40,98 @@ def finished(suite: str, cases: Iterable[Case]) -> list[Record]:
     return [record_of(suite, case) for case, _ in cases]
 
 
-def _suite() -> list[Record]:
+def _folds(found: list[Record], learner: str) -> set[tuple[str, int]]:
+    return {(record["set"], record["fold"]) for record in matching(found, learner=learner)}
+
+
+def _published(found: Iterable[Record]) -> set[tuple[str, int]]:
+    return {(record["set"], fold) for record in found for fold in folds_of(record)}
+
+
+def _suite(*learners: str) -> list[Record]:
+    """The suite's records, if the base and these learners have all their cases."""
     found = current("suite")
-    fits = len(matching(found, learner=BASE))
-    if not fits or any(len(matching(found, learner=e)) < fits for e in (*_OURS, "untaught")):
-        raise Unfinished
-    if not all(matching(found, learner=peer) for peer in _PEERS):
-        raise Unfinished
+    for learner in (BASE, *learners):
+        wanted = _published(record for record in found if is_fitted(learner, record))
+        if not found or wanted != _folds(found, learner):
+            raise Unfinished
     return found
 
 
-def _leads(found: list[Record], learner: str, other: str) -> list[dict[str, float]]:
-    groups = ([r for r in found if r["task"] in tasks] for tasks in GROUPS.values())
-    return [differences(group, learner, other) for group in groups]
-
-
-def _quality(learners: tuple[str, ...]) -> str:
-    found, rows = _suite(), []
-    for name in learners:
-        own, leads = matching(found, learner=name), _leads(found, name, BASE)
-        two_only = not matching(own, task="multiclass")
-        rows.append(
-            (
-                _OURS.get(name, name) + ", two classes only" * two_only,
-                *(with_error(gaps) if name != BASE else 0 for gaps in leads),
-                "" if own[0]["literals"] is None else f"{mean_of(own, 'literals'):,.0f}",
-                f"{median(record['cpu_s'] for record in own):.1f}",
-            )
-        )
-    return table(("learner", f"AUC, less {BASE}'s", "R², likewise", "literals", "CPU s"), rows)
-
-
 def headline() -> str:
-    return _quality((*_OURS, BASE, "EBM"))
+    found = _suite(*_OURS, *_MAIN_PEERS)
+    classes, values = by_measure(found).values()
+    groups = {f"ΔAUC vs. {BASE}, {title}": own for title, own in by_size(classes).items()}
+    groups[f"ΔR² vs. {BASE}, {len({r['set'] for r in values})} tables"] = values
+    rows = [
+        (
+            TITLES.get(name, name),
+            *(with_error(differences(own, name, BASE)) for own in groups.values()),
+            worst(differences(found, name, BASE)),
+            mean_size(matching(found, learner=name), "literals"),
+        )
+        for name in (*_OURS, *_MAIN_PEERS)
+    ]
+    settings = (
+        f"LightGBM is tuned on validation rows, over {boosting.TRIES} settings with early "
+        "stopping. CatBoost and the explainable boosting machine (EBM) have their defaults."
+    )
+    note = " ".join([settings, *comparison.lighter_ebms(found)])
+    return "\n\n".join([table(("learner", *groups, "worst table", "literals"), rows), note])
 
 
 def suite() -> str:
-    return _quality((*_OURS, *_PEERS))
+    learners = *_OURS, *PEERS
+    return "\n\n".join(comparison.summaries(_suite(*learners), learners))
+
+
+def peers() -> str:
+    return "\n\n".join([FOLDS_NOTE, describe(PEERS), *comparison.lighter_ebms(_suite("EBM"))])
+
+
+def times() -> str:
+    found = current("fit-speed")
+    if {record["set"] for record in found} != {record["set"] for record in _suite()}:
+        raise Unfinished
+    return speed.section(found).partition("\n\n")[2]
 
 
 def ablation() -> str:
-    rows = [(use, *map(with_error, _leads(_suite(), *pair))) for use, pair in USES.items()]
-    return table(("what is added by", "AUC", "R²"), rows)
+    return comparison.ablation(_suite("quick", "network", "normal", "graded"))
 
 
 def worst_tables() -> str:
-    found = _suite()
-    gaps = {name: differences(found, name, BASE) for name in ("normal", "graded", "wide", "EBM")}
+    learners = "normal", "graded", "wide", "EBM"
+    found = _suite(*learners)
+    gaps = {name: differences(found, name, BASE) for name in learners}
     rows = [
         (
             name,
-            "R²" if matching(found, set=name, task="regression") else "AUC",
+            "ΔR²" if matching(found, set=name, task="regression") else "ΔAUC",
             *(f"{each[name]:+.1f}" for each in gaps.values()),
         )
         for name in sorted(gaps["normal"], key=gaps["normal"].__getitem__)[:_WORST]
     ]
-    return table(("table", f"less {BASE}'s", *(_OURS.get(name, name) for name in gaps)), rows)
+    return table(("table", f"vs. {BASE}", *(TITLES.get(name, name) for name in gaps)), rows)
 
 
 def shapes() -> str:
     found, rows = current("shapes"), []
+    wanted = _published(found)
     for title, ours, peer, measure in _SHAPES:
-        pairs = pairs_of(found, ours, peer)
-        if not pairs or len(pairs) < len(matching(found, learner=peer)):
+        if not found or _folds(found, ours) != wanted or _folds(found, peer) != wanted:
             raise Unfinished
+        pairs = pairs_of(found, ours, peer)
         if measure == "recall":
             pairs = [(with_recall(a), with_recall(b)) for a, b in pairs]
+        groups = by_size([record for pair in pairs for record in pair]).values()
+        parts = (with_error(differences(own, ours, peer)) for own in groups)
         sizes = (f"{mean(r['rules'] for r in side):.0f}" for side in zip(*pairs, strict=True))
-        rows.append(
-            (title, peer.partition("-")[0], measure, *compare(pairs)[1:4], " / ".join(sizes))
-        )
-    return table(("shape", "peer", "measure", "ours", "peer's", "difference", "rules"), rows)
+        difference, worst_table = compare(pairs)[3:]
+        labels = title, peer.partition("-")[0], f"Δ{measure}"
+        rows.append((*labels, difference, *parts, worst_table, " / ".join(sizes)))
+    header = "shape", "vs.", "measure", "all tables", *by_size(found), "worst table", "rules"
+    return table(header, rows)
 
 
 def logic_nets() -> str:
@@ -138,6 +158,8 @@ def logic_nets() -> str:
 WRITERS = {
     "headline": headline,
     "suite": suite,
+    "peers": peers,
+    "times": times,
     "ablation": ablation,
     "worst-tables": worst_tables,
     "shapes": shapes,

@@ -12,12 +12,10 @@ import numpy as np
 from ..data import Split
 from . import boosting, piecewise, ripper, rules, trees, unlimited
 from .common import Fitted, is_regression
-from .sizing import FEW_ROWS, VALIDATION_FOLDS, Budget, Learner, validated
+from .sizing import FEW_ROWS, Budget, Learner, validated
 
 _ALL, _NO_MULTICLASS = ("binary", "multiclass", "regression"), ("binary", "regression")
 _REGRESSION, _SHORT = ("regression",), 20
-# On a table with more rows than this, a slow peer is fitted on one fold only.
-MANY_ROWS = 10_000
 
 
 def task_of(y: np.ndarray) -> str:
@@ -33,7 +31,6 @@ class Peer:
     fixed: Callable[[Split], Fitted] | None = None
     tuned: Learner | None = None
     tasks: tuple[str, ...] = _ALL
-    slow: bool = False
 
     def load(self) -> dict[str, str]:
         """Import the library, so that no fit is charged for it, and name it for a record."""
@@ -105,21 +102,20 @@ SIZED = {
 PEERS = {
     "LightGBM": Peer(
         "lightgbm",
-        "Its defaults, on one thread, with `min_child_weight=1` for three or more classes.",
+        "Its defaults, with `min_child_weight=1` for three or more classes.",
         fixed=boosting.lightgbm,
     ),
     "tuned LightGBM": Peer(
         "lightgbm",
-        f"The best of {len(boosting.ORDINARY) + boosting.RANDOM_TRIES} settings for each fit: its "
+        f"The best of {boosting.TRIES} settings for each fit: its "
         f"default trees, an ordinary regularised setting, and {boosting.RANDOM_TRIES} random draws "
         f"of {', '.join(f'`{name}`' for name in boosting.SPACE)}. Each has a learning rate of "
         f"{boosting.RATE} and stops early, within {boosting.MOST_TREES:,} trees. They are judged "
-        f"by their loss on a fifth of the training rows, or on each fifth under {FEW_ROWS:,} rows, "
-        "and the best is fitted again on all. Its time includes the search.",
+        "by their loss on validation rows. Its time includes the search.",
         fixed=boosting.tuned_lightgbm,
     ),
     "CatBoost": Peer(
-        "catboost", "Its defaults, with categories declared.", fixed=boosting.catboost, slow=True
+        "catboost", "Its defaults, with categories declared.", fixed=boosting.catboost
     ),
     "linear": Peer(
         "sklearn",
@@ -128,7 +124,8 @@ PEERS = {
     ),
     "EBM": Peer(
         "interpret.glassbox",
-        "Lighter than its default of 14 outer bags, which is somewhat more accurate: "
+        f"Its defaults, where that ends within {unlimited.EBM_SECONDS // 60} CPU minutes. "
+        "Otherwise it starts again with "
         f"`{', '.join(f'{key}={value}' for key, value in unlimited.LIGHT_EBM.items())}`.",
         fixed=unlimited.ebm,
     ),
@@ -151,14 +148,12 @@ PEERS = {
         "two if it is an interaction.",
         fixed=piecewise.aplr,
         tasks=_REGRESSION,
-        slow=True,
     ),
     "short APLR": Peer(
         "aplr",
         f"APLR with `max_terms={_SHORT}` for each of its five models.",
         fixed=partial(piecewise.aplr, max_terms=_SHORT),
         tasks=_REGRESSION,
-        slow=True,
     ),
     **SIZED,
 }
@@ -168,11 +163,12 @@ def describe(names: Iterable[str]) -> str:
     """How the peers were run, in Markdown."""
     return "\n".join(
         [
-            f"A peer with a budget chooses its size within it on 1/{VALIDATION_FOLDS} of the "
-            f"training rows, or by {VALIDATION_FOLDS}-fold cross-validation under {FEW_ROWS:,} "
+            "Every peer runs on one thread. One that chooses settings or a size does so on a "
+            f"fifth of the training rows, or by five-fold cross-validation under {FEW_ROWS:,} "
             "rows, and is then fitted on them all. A tree is charged one rule and one literal "
-            "for each split, though its paths repeat them. Those that take only numbers get "
-            "one-hot categories, and medians with flags for missing values.\n",
+            "for each split, though its paths repeat them. Peers get ISO dates as numbers, and "
+            "those that take only numbers get one-hot categories, and medians with flags for "
+            "missing values.\n",
             *(f"- {name}: {PEERS[name].note}" for name in names),
         ]
     )

@@ -1,17 +1,16 @@
 """Boosted trees: LightGBM at its defaults and tuned, and CatBoost."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.model_selection import ParameterSampler
 
-from ..data import Split, copies, grouped_folds
+from ..data import Split
 from .common import Fitted, is_regression, predictor
-from .sizing import FEW_ROWS
+from .sizing import validation_folds
 
-Space = Mapping[str, list[Any]]
+Space = dict[str, list[Any]]
 SPACE: Space = {
     "num_leaves": [4, 8, 15, 31, 63, 127],
     "min_child_samples": [5, 10, 20, 50, 100],
@@ -27,6 +26,7 @@ ORDINARY: tuple[dict[str, Any], ...] = (
     {"num_leaves": 15, "reg_lambda": 10, "colsample_bytree": 0.5},
 )
 RANDOM_TRIES, RATE, MOST_TREES, PATIENCE = 10, 0.05, 2000, 50
+TRIES = len(ORDINARY) + RANDOM_TRIES
 
 
 def lightgbm(split: Split, weights: Any = None, **settings: Any) -> Fitted:
@@ -43,9 +43,7 @@ def tuned_lightgbm(split: Split, weights: Any = None, space: Space = SPACE, **fi
     from lightgbm import Dataset, cv, early_stopping
 
     x, y = _renamed(split.x), split.y
-    tested = grouped_folds(y, copies(x))
-    numbers = np.unique(tested) if len(y) < FEW_ROWS else [0]
-    folds = [(np.flatnonzero(tested != n), np.flatnonzero(tested == n)) for n in numbers]
+    folds = validation_folds(x, y)
     tried: list[tuple[float, dict[str, Any]]] = []
     for drawn in (*ORDINARY, *ParameterSampler(space, RANDOM_TRIES, random_state=0)):
         settings = {"learning_rate": RATE, "subsample_freq": 1} | drawn | fixed

@@ -4,18 +4,17 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.model_selection import KFold, StratifiedKFold
 
-from ..data import Split
+from ..data import Split, copies, grouped_folds
 from ..quality import quality
-from .common import Fitted, is_regression, one_hot
+from .common import Fitted, one_hot
 
 _SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 14, 17, 20, 25, 30, 35, 40, 50, 60, 80, 100)
 # Below this many rows one validation fold is too noisy, so all are used.
-FEW_ROWS, VALIDATION_FOLDS = 1000, 4
+FEW_ROWS = 1000
 
 
 class Budget(NamedTuple):
@@ -37,14 +36,19 @@ Candidates = Mapping[Hashable, Callable[[], Fitted]]
 Learner = Callable[[np.ndarray, np.ndarray, Budget], Candidates]
 
 
+def validation_folds(x: Any, y: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """The rows to fit and those to judge by. Copies on both sides would reward memorising."""
+    tested = grouped_folds(y, copies(x))
+    numbers = np.unique(tested) if len(y) < FEW_ROWS else [0]
+    return [(np.flatnonzero(tested != n), np.flatnonzero(tested == n)) for n in numbers]
+
+
 def validated(learner: Learner, split: Split, largest: Budget) -> Callable[[Budget], Fitted]:
     """For any budget up to the largest: the best settings, fitted again on all training rows."""
     encode = one_hot(split.x)
     x, y = encode(split.x), split.y
-    splitter = KFold if is_regression(y) else StratifiedKFold
-    folds = list(splitter(VALIDATION_FOLDS, shuffle=True, random_state=0).split(x, y))
     scores, trials = defaultdict(list), {}
-    for rows, held in folds if len(y) < FEW_ROWS else folds[:1]:
+    for rows, held in validation_folds(x, y):
         for setting, make in learner(x[rows], y[rows], largest).items():
             trials[setting] = make()
             scores[setting].append(quality(y[held], trials[setting].predict(x[held])))

@@ -1,6 +1,6 @@
 """Peers with no limit on their size."""
 
-from collections.abc import Mapping
+import time
 from functools import partial
 from typing import Any
 
@@ -13,7 +13,7 @@ from ..data import Split
 from .common import Fitted, is_regression, predictor
 from .sizing import Budget, Candidates
 
-# With its defaults, one EBM of a middling table takes minutes.
+EBM_SECONDS = 600
 LIGHT_EBM = {
     "outer_bags": 2,
     "learning_rate": 0.05,
@@ -22,15 +22,27 @@ LIGHT_EBM = {
     "interactions": 10,
     "max_bins": 256,
     "max_interaction_bins": 32,
-    "n_jobs": 1,
 }
 
 
-def ebm(split: Split, options: Mapping[str, Any] = LIGHT_EBM) -> Fitted:
+def ebm(split: Split, most_seconds: float = EBM_SECONDS) -> Fitted:
+    """At its defaults if that ends in time, and otherwise with the lighter settings."""
     from interpret.glassbox import ExplainableBoostingClassifier, ExplainableBoostingRegressor
 
+    deadline = time.process_time() + most_seconds
+
+    def check_time(*_: Any) -> bool:
+        # Returning True would stop it too, but leave a half-trained model.
+        if time.process_time() > deadline:
+            raise TimeoutError
+        return False
+
     kind = ExplainableBoostingRegressor if is_regression(split.y) else ExplainableBoostingClassifier
-    return Fitted(predictor(kind(**options).fit(split.x, split.y)))
+    try:
+        return Fitted(predictor(kind(n_jobs=1, callback=check_time).fit(split.x, split.y)))
+    except TimeoutError:
+        fitted = kind(n_jobs=1, **LIGHT_EBM).fit(split.x, split.y)
+        return Fitted(predictor(fitted), settings=LIGHT_EBM)
 
 
 def linear(x: np.ndarray, y: np.ndarray, budget: Budget) -> Candidates:

@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from itertools import product
 from pathlib import Path
 
-from ..data import FOLDS, split_of
+from ..data import FOLDS, PUBLISHED_SEED, split_of
 from ..peers import PEERS, SIZED, Budget, Fitted, describe
 from ..quality import quality
 from ..records import matching, mean_of
@@ -18,7 +18,7 @@ from ..suite import worker
 NEEDS_DATA = True
 SETS = ("adult", "bank", "magic", "heart", "breast-cancer", "wdbc")
 LITERALS = (10, 30, 100)
-TREES = "LightGBM"
+TREES = "tuned LightGBM"
 
 
 def cases(data: Path) -> Iterator[Case]:
@@ -29,22 +29,22 @@ def cases(data: Path) -> Iterator[Case]:
 
 
 def _measure(data: Path, learner: str, name: str, number: int, size: int | None) -> Record:
-    split = split_of(data, name, number)
+    split = split_of(data, name, number, published=True)
     if learner == "normal":
-        found = worker.fit("Rule", {"max_literals": size}, *split[:3])
+        found = worker.fit({"max_literals": size}, *split[:3])
         predicted, facts = found["predicted"], {"literals": found["literals"]}
     else:
         peer = PEERS[learner]
         fitted = _at_each_size(data, learner, name, number)[size] if size else peer.fit(split)
         predicted, facts = fitted.predict(split.x_test), {"literals": fitted.literals} | peer.load()
-    labels = {"set": name, "fold": number, "learner": learner, "size": size}
+    labels = {"set": name, "fold": number, "learner": learner, "size": size, "seed": PUBLISHED_SEED}
     return labels | {"auc": round(quality(split.y_test, predicted), 3)} | facts
 
 
 @lru_cache(maxsize=1)
 def _at_each_size(data: Path, learner: str, name: str, number: int) -> dict[object, Fitted]:
     budgets = [Budget(literals=size) for size in LITERALS]
-    fitted = SIZED[learner].fit_each(split_of(data, name, number), budgets)
+    fitted = SIZED[learner].fit_each(split_of(data, name, number, published=True), budgets)
     return dict(zip(LITERALS, fitted, strict=True))
 
 
@@ -69,7 +69,8 @@ def section(records: list[Record]) -> str:
     return "\n\n".join(
         [
             "## Readable models",
-            "AUC within a number of literals, times 100, over five folds. `normal` is "
+            "AUC within a number of literals, times 100, over five folds with "
+            f"`random_state={PUBLISHED_SEED}` that keep equal rows together. `normal` is "
             "`RuleClassifier` with that `max_literals`. The plot's line for boosted trees is "
             f"{TREES}.",
             table(("literals", "set", *learners), rows),

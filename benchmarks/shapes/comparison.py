@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from statistics import mean, stdev
+from statistics import mean
 
 from ..peers import risk_scores, rule_sets, scorecards
 from ..peers.ripper import LENGTH
 from ..records import matching, mean_of
 from ..runner import Record, table
-from ..suite.tables import REPORTED_FOLDS
+from ..suite.comparison import differences, with_error, worst
+from ..suite.tables import FOLDS_NOTE
 from . import operating_points as points
 from .curves import STEPS, final_precision, mean_recall, recall_at
 from .learners import ANY_ROWS, ANY_RULES, ITEMS, LIST_LITERALS, MAX_POINTS, SCORE_ROWS, cases
@@ -25,7 +26,7 @@ _COMPARED = ("fits", "ours", "peer", "difference", "worst table")
 def section(records: list[Record]) -> str:
     parts = [
         "## Shapes",
-        f"The suite's two-class tables, folds {', '.join(map(str, REPORTED_FOLDS))}. The cases are "
+        f"The suite's two-class tables. {FOLDS_NOTE} The cases are "
         "the rarer class. AUC and recall are times 100, and ± is a standard error over tables. "
         "Sizes and CPU seconds are means, as ours / the peer's. Only fits that both have are "
         "counted. Peers get ISO dates as numbers, and those that take only numbers get one-hot "
@@ -123,8 +124,8 @@ def _operating_points(records: list[Record]) -> Iterator[str]:
     yield (
         f"Quick fits on at most {points.ROWS:,} training rows ask for a sensitivity of "
         f"{points.SENSITIVITY}, a share of {points.SHARE}, or a precision "
-        f"{points.PRECISION_STEP:.0%} of the way from the rate of cases to 1. Each table gets each "
-        "shape and measure on one fold. The figure on the test rows is *within* if it lies in the "
+        f"{points.PRECISION_STEP:.0%} of the way from the rate of cases to 1. On each fold, each "
+        "shape gets another measure. The figure on the test rows is *within* if it lies in the "
         f"{points.CONFIDENCE:.0%} interval around what was asked, from the sampling errors of the "
         "held-out rows and the test rows together. It is on the *safe side* if it is more "
         "sensitive, more precise or flags fewer, and agrees with the held-out figure: scores are "
@@ -157,22 +158,20 @@ def with_recall(record: Record, precision: float | None = None) -> Record:
     return record | {"quality": recall}
 
 
+def _gaps(pairs: Pairs) -> dict[str, float]:
+    """Each table's mean difference, ours minus the peer's."""
+    ours, peer = (record["learner"] for record in pairs[0])
+    return differences([record for pair in pairs for record in pair], ours, peer)
+
+
 def compare(pairs: Pairs) -> Row:
     """The cells under `_COMPARED`. Each table counts once."""
-    names = sorted({record["set"] for record, _ in pairs})
-    ours, theirs = (
-        [mean_of(matching(side, set=name), "quality") for name in names]
+    gaps = _gaps(pairs)
+    means = (
+        f"{mean(mean_of(matching(side, set=name), 'quality') for name in gaps):.2f}"
         for side in zip(*pairs, strict=True)
     )
-    gaps = [a - b for a, b in zip(ours, theirs, strict=True)]
-    error = f" ± {stdev(gaps) / len(gaps) ** 0.5:.2f}" if len(gaps) > 1 else ""
-    return (
-        len(pairs),
-        f"{mean(ours):.2f}",
-        f"{mean(theirs):.2f}",
-        f"{mean(gaps):+.2f}{error}",
-        f"{names[gaps.index(min(gaps))]} {min(gaps):+.1f}",
-    )
+    return len(pairs), *means, with_error(gaps), worst(gaps)
 
 
 def _means(pairs: Pairs, *keys: str) -> list[str]:

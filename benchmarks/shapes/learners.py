@@ -22,7 +22,7 @@ from ..quality import quality
 from ..runner import Case, Record
 from ..suite import worker
 from ..suite.learners import fit_peer
-from ..suite.tables import REPORTED_FOLDS
+from ..suite.tables import REPORTED_FOLDS, about, folds_of, with_dates_as_days
 from . import operating_points, tables
 from .curves import curve_of, mean_recall
 
@@ -42,11 +42,10 @@ def cases(data: Path) -> Iterator[Case]:
     def measure(side: str, learner: Learner, name: str, fold: int) -> Record:
         split = tables.split_of(data, name, fold, learner.most_rows)
         with warnings.catch_warnings(action="ignore"):
-            found = learner.fit(tables.with_dates_as_days(split) if side == "peer" else split)
-        found.pop("jax", None)
+            found = learner.fit(with_dates_as_days(split) if side == "peer" else split)
         if "predicted" in found:
             found["quality"] = round(quality(split.y_test, found.pop("predicted")), 3)
-        return {"learner": learner.name, "set": name, "fold": fold} | found
+        return {"learner": learner.name, "fold": fold} | about(data, name) | found
 
     peers = list(_peers())
     # Fold by fold, so that a run cut short covers every table.
@@ -55,12 +54,13 @@ def cases(data: Path) -> Iterator[Case]:
             for learner in learners:
                 for name in tables.names(data):
                     case = f"{side}/{learner.name}/{name}/{fold}"
-                    yield case, partial(measure, side, learner, name, fold)
+                    if fold in folds_of(about(data, name)):
+                        yield case, partial(measure, side, learner, name, fold)
 
 
 def _ours(fold: int) -> Iterator[Learner]:
     def shaped(**options: Any) -> Callable[[Split], Record]:
-        return lambda split: worker.fit("Rule", options, *split[:3])
+        return lambda split: worker.fit(options, *split[:3])
 
     yield Learner("scorecard", shaped(shape="scorecard"))
     for n in ITEMS:

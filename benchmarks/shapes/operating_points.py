@@ -18,7 +18,7 @@ OUTCOMES = ("within", "safe side", "outside", "refused")
 
 
 def trials(fold: int) -> list[tuple[str, str]]:
-    """Each shape with one measure. Over three folds, each table gets every pair."""
+    """Each shape with one measure. Three folds cover every pair."""
     return [(shape, MEASURES[(fold + at) % len(MEASURES)]) for at, shape in enumerate(SHAPES)]
 
 

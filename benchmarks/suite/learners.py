@@ -3,22 +3,31 @@
 import pkgutil
 import time
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 from ..data import Split
-from ..peers import MANY_ROWS, PEERS, Budget, Peer, task_of
+from ..peers import PEERS, Budget, Peer
 from ..quality import quality
 from ..runner import Case, Record
 from . import worker
-from .tables import LITERALS, REPORTED_FOLDS, RULES, names, split_of
+from .tables import (
+    LITERALS,
+    REPORTED_FOLDS,
+    RULES,
+    about,
+    folds_of,
+    names,
+    split_of,
+    with_dates_as_days,
+)
 
 _NETWORK = "hardlogic.learn.networks.rns:RNSFamily"
 SIZE = {"max_rules": RULES, "max_literals": LITERALS}
-# Our learners, each with one more use of gradient descent than the last, and their options.
+# Our learners and their options.
 OURS: dict[str, Callable[[], dict[str, object]]] = {
     "quick": lambda: {"effort": "quick"},
-    "untaught": lambda: {"family": pkgutil.resolve_name(_NETWORK)(light=True)},
+    "network": lambda: {"family": pkgutil.resolve_name(_NETWORK)(light=True)},
     "normal": dict,
     "graded": lambda: {"graded": True},
     "wide": lambda: {"max_rules": None, "max_literals": None},
@@ -38,36 +47,26 @@ def family_cases(data: Path, path: str) -> Iterator[Case]:
     return _cases(data, path, partial(_ours, options=lambda: {"family": family()}))
 
 
-def is_fitted(learner: str, task: str, rows: int, fold: int) -> bool:
-    """Whether the learner has a case on this fold of such a table."""
-    if not (peer := PEERS.get(learner)):
-        return True
-    return task in peer.tasks and not (peer.slow and rows > MANY_ROWS and fold != REPORTED_FOLDS[0])
+def is_fitted(learner: str, table: Record) -> bool:
+    return learner not in PEERS or table["task"] in PEERS[learner].tasks
 
 
 def _cases(data: Path, learner: str, fit: Callable[[Split], Record]) -> Iterator[Case]:
     def measure(name: str, number: int) -> Record:
-        split = split_of(data, name, number)
-        found = fit(split)
-        found.pop("jax", None)
-        labels = {"learner": learner, "set": name, "fold": number, "task": task_of(split.y)}
-        return labels | {"quality": round(quality(split.y_test, found.pop("predicted")), 3)} | found
+        split = split_of(data, name, number, published=True)
+        found = fit(with_dates_as_days(split) if learner in PEERS else split)
+        found["quality"] = round(quality(split.y_test, found.pop("predicted")), 3)
+        return {"learner": learner, "fold": number} | about(data, name) | found
 
     # Fold by fold, so that a run cut short covers every table.
     for number in REPORTED_FOLDS:
         for name in names(data):
-            if is_fitted(learner, *_task_and_rows(data, name), number):
+            if is_fitted(learner, table := about(data, name)) and number in folds_of(table):
                 yield f"{learner}/{name}/{number}", partial(measure, name, number)
 
 
-@cache
-def _task_and_rows(data: Path, name: str) -> tuple[str, int]:
-    split = split_of(data, name, REPORTED_FOLDS[0])
-    return task_of(split.y), len(split.y) + len(split.y_test)
-
-
 def _ours(split: Split, options: Callable[[], dict[str, object]]) -> Record:
-    return worker.fit("Rule", SIZE | options(), *split[:3])
+    return worker.fit(SIZE | options(), *split[:3])
 
 
 def fit_peer(peer: Peer, split: Split) -> Record:

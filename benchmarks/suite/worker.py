@@ -1,4 +1,4 @@
-"""A process that fits estimators on request, with the `hardlogic` of any source folder.
+"""A process that fits estimators on request.
 
 This file is also that process's script, so it imports nothing from the benchmarks.
 """
@@ -9,7 +9,6 @@ import subprocess
 import sys
 import time
 import warnings
-from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
@@ -26,7 +25,7 @@ class Worker:
         )
 
     def fit(self, *arguments: Any) -> dict[str, Any]:
-        """The function `fit`, in the other process."""
+        """`fit` in the other process. `process_s` is all the CPU time that it has used."""
         requests, answers = self._process.stdin, self._process.stdout
         assert requests
         assert answers
@@ -44,23 +43,9 @@ class Worker:
         self._process.communicate()
 
 
-def fit(
-    prefix: str,
-    options: dict[str, Any],
-    x: Any,
-    y: Any,
-    x_test: Any,
-    imports: Iterable[str] = (),
-    details: bool = False,
-) -> dict[str, Any]:
-    """The size, CPU seconds and test predictions of `{prefix}Classifier` or `{prefix}Regressor`.
-
-    `imports` are made before the clock starts. `details` adds the model's text, and the whole
-    process's CPU seconds and peak memory.
-    """
-    for module in imports:
-        import_module(module)
-    name = prefix + ("Regressor" if y.dtype.kind == "f" else "Classifier")
+def fit(options: dict[str, Any], x: Any, y: Any, x_test: Any) -> dict[str, Any]:
+    """The size, CPU seconds and test predictions of `RuleClassifier` or `RuleRegressor`."""
+    name = "RuleRegressor" if y.dtype.kind == "f" else "RuleClassifier"
     learner = getattr(import_module("hardlogic"), name)(**options)
     start = time.process_time()
     with warnings.catch_warnings(action="ignore"):
@@ -68,17 +53,7 @@ def fit(
         cpu = time.process_time() - start
         predicted = getattr(learner, "predict_proba", learner.predict)(x_test)
     sizes = {"rules": learner.model_.n_rules, "literals": learner.model_.n_literals}
-    found = {"cpu_s": round(cpu, 3), **sizes, "jax": "jax" in sys.modules, "predicted": predicted}
-    if details:
-        found |= {"process_s": round(start + cpu, 3), "peak_mib": _peak_mib()}
-        found["text"] = str(learner.model_)
-    return found
-
-
-def _peak_mib() -> int:
-    """Linux's own figure. That of `getrusage` would include the parent's."""
-    lines = Path("/proc/self/status").read_text().splitlines()
-    return next(int(line.split()[1]) for line in lines if line.startswith("VmHWM")) // 1024
+    return {"cpu_s": round(cpu, 3), **sizes, "predicted": predicted}
 
 
 def _serve() -> None:
@@ -90,7 +65,7 @@ def _serve() -> None:
             request = pickle.load(sys.stdin.buffer)
         except EOFError:
             return
-        pickle.dump(fit(*request), answers)
+        pickle.dump(fit(*request) | {"process_s": round(time.process_time(), 3)}, answers)
         answers.flush()
 
 

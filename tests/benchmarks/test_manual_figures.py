@@ -3,6 +3,7 @@
 import pytest
 
 from benchmarks import records
+from benchmarks.data import PUBLISHED_SEED
 from benchmarks.manual import pages, plot
 from benchmarks.manual.pages import WRITERS
 from benchmarks.manual.regions import Unfinished, fill
@@ -13,6 +14,13 @@ def test_a_page_has_the_figures_of_the_records(page):
     text = page.read_text("utf-8")
     assert "<!-- end -->" in text
     assert fill(text, WRITERS) == (text, [])
+
+
+@pytest.mark.parametrize("suite", ["suite", "shapes", "fit-speed", "rns-readable", "losses"])
+def test_no_record_is_from_the_folds_for_development(suite):
+    # The survival tables have their publishers' splits.
+    found = [r for r in records.read(suite) if not r["case"].startswith("survival/")]
+    assert {record.get("seed") for record in found} == {PUBLISHED_SEED}
 
 
 def test_the_plot_names_each_learner(tmp_path):

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.data import Split
-from benchmarks.peers import PEERS, SIZED, Budget, boosting, piecewise
+from benchmarks.peers import PEERS, SIZED, Budget, boosting, piecewise, unlimited
 from benchmarks.quality import quality
 
 
@@ -82,3 +82,12 @@ def test_cubists_size_counts_conditions_and_coefficients():
     y = np.where(x["b"] == "u", 100 + 30 * x["a"], -50 * x["a"])
     fitted = piecewise.cubist(Split(x, y, None, None), n_rules=2)
     assert (fitted.rules, fitted.literals) == (2, 4)
+
+
+@pytest.mark.slow
+def test_an_ebm_that_runs_out_of_time_starts_again_with_lighter_settings():
+    pytest.importorskip("interpret")
+    split = easy("binary")
+    fitted = unlimited.ebm(split, most_seconds=0)
+    assert fitted.settings == unlimited.LIGHT_EBM
+    assert quality(split.y_test, fitted.predict(split.x_test)) > 90

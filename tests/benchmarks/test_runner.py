@@ -80,5 +80,5 @@ def test_the_plan_runs_every_suite_to_its_end_but_the_gpus():
 def test_the_plan_goes_on_after_a_suite_that_fails(monkeypatch, tmp_path):
     # Both fail, since the folder has no tables.
     monkeypatch.setattr(plan, "STEPS", [])
-    modules = {name: SUITES[name] for name in ("shapes", "plain")}
-    assert plan.measure_all(tmp_path, modules) == ["shapes", "plain"]
+    modules = {name: SUITES[name] for name in ("shapes", "fit-speed")}
+    assert plan.measure_all(tmp_path, modules) == ["shapes", "fit-speed"]
