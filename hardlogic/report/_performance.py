@@ -90,12 +90,12 @@ def _confusion(model: Model, rows: Scored) -> Listing:
     counts, names = confusion(model, rows).tolist(), list(map(words, model.classes))
     if len(names) <= _WIDEST:
         lines = ([name, *map(amount, own)] for name, own in zip(names, counts, strict=True))
-        header = ["actual", *(f"given {name.text}" for name in names)]
+        header = ["actual", *(f"predicted {name.text}" for name in names)]
         return listing("Confusion matrix", header, lines)
     wrong = [(n, a, b) for a, own in enumerate(counts) for b, n in enumerate(own) if n and a != b]
     commonest = sorted(wrong, key=lambda each: -each[0])[:30]
     pairs = ([names[a], names[b], amount(n)] for n, a, b in commonest)
-    return listing("The commonest confusions", ["actual", "given", "rows"], pairs)
+    return listing("The commonest confusions", ["actual", "predicted", "rows"], pairs)
 
 
 def operating_point(model: Model, rows: Scored, found: Evaluation | None) -> Iterator[Block]:
@@ -118,8 +118,9 @@ def decision_curve(model: Model, rows: Scored) -> Iterator[Block]:
         return
     yield Text(
         "Flagging from a probability of t suits a user for whom a false positive costs t / (1 - t) "
-        "times what a missed case does. Net benefit is the true positives less the false positives "
-        "at that cost, per row. The model is of use where it beats flagging all and flagging none."
+        "times what a missed case does. Net benefit is the true positives minus the false "
+        "positives at that cost, per row. The model is useful where it beats flagging all rows "
+        "and flagging none."
     )
     each = zip(_THRESHOLDS, *net_benefits(model, rows, _THRESHOLDS), strict=True)
     lines = ([words(f"{t:.0%}"), f"{own:.4f}", f"{everyone:.4f}"] for t, own, everyone in each)

@@ -48,6 +48,11 @@ HEADINGS = {
 }
 _MOST_TOTALS, _PROOF_SECONDS = 200, 10.0
 _OF_LABELS = ("precision", "rate", "adds", "observed", "WoE")
+_RAMPS = (
+    "A rule's value is from 0 to 1, and it counts as holding from one half. ramp(x, a, b) goes "
+    'from 0 where x is a to 1 where x is b, and "p and q" is p + q - 1, or 0 if that is negative. '
+    "The full text below defines the other operators."
+)
 
 
 def rule_texts(model: Model) -> list[str]:
@@ -84,7 +89,7 @@ def _points(model: Model, points: tuple[int, ...] | list[int]) -> Cell:
 
 def decision(model: Model) -> str:
     if model.is_regression:
-        less = f", less {number(model.origin)}," if model.origin else ""
+        less = f", minus {number(model.origin)}," if model.origin else ""
         score = f"the points{less} divided by {number(model.scale)}"
         if model.link == "identity":
             least = "" if model.floor is None else f", but at least {number(model.floor)}"
@@ -99,9 +104,9 @@ def decision(model: Model) -> str:
         )
     other = next(label for label in model.classes if label != model.positive)
     beyond = "at least" if model.positive == model.classes[0] else "more than"
-    test = (
-        "any rule holds" if model.shape == "any" else f"it has {beyond} {-model.offsets[0]} points"
-    )
+    cut = -model.offsets[0]
+    points = f"{cut} point{'s' * (abs(cut) != 1)}"
+    test = "any rule holds" if model.shape == "any" else f"it has {beyond} {points}"
     return f"A row is {literal(model.positive)} if {test}, and otherwise {literal(other)}."
 
 
@@ -114,11 +119,14 @@ def _added(model: Model, rows: Scored, holds: np.ndarray) -> Iterator[Block]:
     right = (
         "have more events than average, or fewer, as its points say" if model.is_survival else right
     )
+    share = "times its value" if model.circuit.graded else "that holds"
     yield Text(
-        f"A row gets {'the base, plus ' * based}the points of each {noun} that holds. "
+        f"A row gets {'the base, plus ' * based}the points of each {noun} {share}. "
         f"{decision(model)} Coverage is the share of these rows for which it holds, and precision "
         f"the share of those that {right}."
     )
+    if model.circuit.graded:
+        yield Text(_RAMPS)
     mean = None if len(rows.counts) else 0.0
     found = count_holding(model, holds, rows.labels, rows.counts, mean)
     total = found["rows"] or 1

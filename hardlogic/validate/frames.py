@@ -209,7 +209,7 @@ def compare(
         A pandas frame.
 
         - "figures" is indexed by `measure`, and has `first`, `second`, the `difference` of the
-          second less the first, the `low` and `high` ends of its paired 95% interval, and `note`.
+          second minus the first, the `low` and `high` ends of its paired 95% interval, and `note`.
         - "swaps" has each kind of `swap`, `from` one class `to` another, with its `rows` and how
           many of them are `labelled`, `now_right` and `now_wrong`. A regression has only `swap`,
           which is "higher" or "lower", and `rows`.

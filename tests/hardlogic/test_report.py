@@ -98,6 +98,13 @@ def test_every_kind_of_model_has_a_page(model, labelled, undrawn):
     assert len(page.sections["Rules"]) == model.n_rules + 2
 
 
+@pytest.mark.parametrize(("rule", "graded"), [("age > 40", False), ("ramp(age, 20, 60)", True)])
+def test_a_page_says_how_a_rule_gives_its_points(rule, graded, undrawn):
+    page = report.to_html(text_model(f"{rule} +20"), {"age": [10, 30, 50, 60]})
+    assert ("each rule times its value" in page) == ("counts as holding" in page) == graded
+    assert ("each rule that holds. A row is" in page) != graded
+
+
 def test_plots_hold_the_right_numbers():
     model = text_model("age > 40 +20")
     table = {"age": [10, 30, 50, 60], "y": ["no", "no", "yes", "no"]}
