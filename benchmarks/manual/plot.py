@@ -6,8 +6,8 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from ..peers import SIZED
-from ..records import Record, matching, mean_of
-from ..rns.readable import LITERALS, TREES, is_finished
+from ..records import Record, matching
+from ..rns.readable import LITERALS, TREES, is_finished, mean_over_tables
 from .regions import Unfinished
 from .tables import current
 
@@ -16,7 +16,8 @@ def _point(found: list[Record], learner: str, size: object) -> tuple[float, floa
     if not is_finished(found, learner):
         raise Unfinished
     own = matching(found, learner=learner, size=size)
-    return mean_of(own, "literals") if learner != TREES else 0, mean_of(own, "auc")
+    literals = mean_over_tables(own, "literals") if learner != TREES else 0
+    return literals, mean_over_tables(own, "auc")
 
 
 def draw(path: Path) -> None:

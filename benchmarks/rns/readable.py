@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 from itertools import product
 from pathlib import Path
+from statistics import mean
 
 from ..data import FOLDS, PUBLISHED_SEED, split_of
 from ..peers import PEERS, SIZED, Budget, Fitted, describe
@@ -16,14 +17,15 @@ from ..runner import Case, Record, table
 from ..suite import worker
 
 NEEDS_DATA = True
-SETS = ("adult", "bank", "magic", "heart", "breast-cancer", "wdbc")
+# The folds of each table that are tested. One fold of the first three has thousands of rows.
+SETS = {"adult": 1, "bank": 1, "magic": 1, "heart": FOLDS, "breast-cancer": FOLDS, "wdbc": FOLDS}
 LITERALS = (10, 30, 100)
 TREES = "tuned LightGBM"
 
 
 def cases(data: Path) -> Iterator[Case]:
-    for learner, number, name in product(("normal", TREES, *SIZED), range(FOLDS), SETS):
-        for size in (None,) if learner == TREES else LITERALS:
+    for learner, name in product(("normal", TREES, *SIZED), SETS):
+        for number, size in product(range(SETS[name]), (None,) if learner == TREES else LITERALS):
             measure = partial(_measure, data, learner, name, number, size)
             yield f"{learner}/{name}/{number}/{size or 'any'}", measure
 
@@ -51,7 +53,12 @@ def _at_each_size(data: Path, learner: str, name: str, number: int) -> dict[obje
 def is_finished(records: list[Record], learner: str) -> bool:
     """Whether it has run every case, since means over different folds do not compare."""
     sizes = 1 if learner == TREES else len(LITERALS)
-    return len(matching(records, learner=learner)) == FOLDS * len(SETS) * sizes
+    return len(matching(records, learner=learner)) == sum(SETS.values()) * sizes
+
+
+def mean_over_tables(records: list[Record], key: str) -> float:
+    names = {record["set"] for record in records}
+    return mean(mean_of(matching(records, set=name), key) for name in names)
 
 
 def section(records: list[Record]) -> str:
@@ -59,7 +66,7 @@ def section(records: list[Record]) -> str:
 
     def means(key: str, digits: int, **wanted: object) -> list[str]:
         groups = (matching(records, learner=learner, **wanted) for learner in learners)
-        return [f"{mean_of(group, key):.{digits}f}" for group in groups]
+        return [f"{mean_over_tables(group, key):.{digits}f}" for group in groups]
 
     rows: list[tuple[object, ...]] = []
     for size in LITERALS:
@@ -69,8 +76,9 @@ def section(records: list[Record]) -> str:
     return "\n\n".join(
         [
             "## Readable models",
-            "AUC within a number of literals, times 100, over five folds with "
-            f"`random_state={PUBLISHED_SEED}` that keep equal rows together. `normal` is "
+            "AUC within a number of literals, times 100, on folds with "
+            f"`random_state={PUBLISHED_SEED}` that keep equal rows together: one of five for "
+            "adult, bank and magic, and all five for the others. `normal` is "
             "`RuleClassifier` with that `max_literals`. The plot's line for boosted trees is "
             f"{TREES}.",
             table(("literals", "set", *learners), rows),
