@@ -12,14 +12,13 @@ from ..records import Record
 
 REPORTED_FOLDS = (0, 1, 2)
 RULES, LITERALS = 20, 80
+# From here one fold tests hundreds of rows, and the slowest peers take minutes on it.
 SMALL_ROWS = 2000
-# Past this, one fold tests enough rows, and the slowest peers take many minutes on it.
-MANY_ROWS = 10_000
 FOLDS_NOTE = (
     f"Each table is cut into {FOLDS} folds with `random_state={PUBLISHED_SEED}`, stratified for "
-    f"classes, and {len(REPORTED_FOLDS)} of them are tested, or one if it has over {MANY_ROWS:,} "
-    "rows. Every learner gets the same folds, and rows with equal features stay in one fold. "
-    f"A table is small if it has under {SMALL_ROWS:,} rows."
+    f"classes, with equal rows in one fold. A small table, of under {SMALL_ROWS:,} rows, is "
+    f"tested on {len(REPORTED_FOLDS)} of them, and a large one on one. Every learner gets the same "
+    "folds."
 )
 
 
@@ -50,7 +49,7 @@ def about(data: Path, name: str) -> Record:
 
 
 def folds_of(table: Record) -> tuple[int, ...]:
-    return REPORTED_FOLDS[:1] if table["rows"] > MANY_ROWS else REPORTED_FOLDS
+    return REPORTED_FOLDS if table["rows"] < SMALL_ROWS else REPORTED_FOLDS[:1]
 
 
 def by_size(records: list[Record]) -> dict[str, list[Record]]:
