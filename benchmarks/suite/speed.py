@@ -2,6 +2,7 @@
 
 import compileall
 import os
+import sysconfig
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -22,8 +23,9 @@ _LEARNERS, _PEER = ("quick", "normal", "graded", "wide"), "LightGBM"
 
 
 def cases(data: Path) -> Iterator[Case]:
-    for package in PRODUCT:
-        compileall.compile_dir(ROOT / package, quiet=1)
+    # pip leaves bytecode and uv does not. Without it, each new process would seem seconds slower.
+    for folder in (*(ROOT / package for package in PRODUCT), sysconfig.get_path("purelib")):
+        compileall.compile_dir(folder, quiet=2)
     for name in names(data):
         yield f"fit/{name}", partial(_fits, data, name)
 
