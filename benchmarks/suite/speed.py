@@ -25,7 +25,7 @@ _LEARNERS, _PEER = ("quick", "normal", "graded", "wide"), "LightGBM"
 def cases(data: Path) -> Iterator[Case]:
     tables = names(data)
     # pip leaves bytecode and uv does not. Without it, each new process would seem seconds slower.
-    for folder in (*(ROOT / package for package in PRODUCT), sysconfig.get_path("purelib")):
+    for folder in (*(ROOT / package for package in PRODUCT), Path(sysconfig.get_path("purelib"))):
         compileall.compile_dir(folder, quiet=2)
     for name in tables:
         yield f"fit/{name}", partial(_fits, data, name)
