@@ -7,7 +7,7 @@ A record of the release as a baseline has a commit and no source, and never goes
 import fcntl
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import mean
@@ -69,3 +69,9 @@ def matching(records: Iterable[Record], **wanted: object) -> list[Record]:
 
 def mean_of(records: Iterable[Record], key: str) -> float:
     return mean(record[key] for record in records)
+
+
+def mean_over_tables(records: Sequence[Record], key: str) -> float:
+    """Each table counts once, however many folds it has."""
+    names = {record["set"] for record in records}
+    return mean(mean_of(matching(records, set=name), key) for name in names)

@@ -6,8 +6,8 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from ..peers import SIZED
-from ..records import Record, matching
-from ..rns.readable import LITERALS, TREES, is_finished, mean_over_tables
+from ..records import Record, matching, mean_over_tables
+from ..rns.readable import LITERALS, TREES, is_finished
 from .regions import Unfinished
 from .tables import current
 

@@ -7,12 +7,11 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 from itertools import product
 from pathlib import Path
-from statistics import mean
 
 from ..data import FOLDS, PUBLISHED_SEED, split_of
 from ..peers import PEERS, SIZED, Budget, Fitted, describe
 from ..quality import quality
-from ..records import matching, mean_of
+from ..records import matching, mean_over_tables
 from ..runner import Case, Record, table
 from ..suite import worker
 
@@ -54,11 +53,6 @@ def is_finished(records: list[Record], learner: str) -> bool:
     """Whether it has run every case, since means over different folds do not compare."""
     sizes = 1 if learner == TREES else len(LITERALS)
     return len(matching(records, learner=learner)) == sum(SETS.values()) * sizes
-
-
-def mean_over_tables(records: list[Record], key: str) -> float:
-    names = {record["set"] for record in records}
-    return mean(mean_of(matching(records, set=name), key) for name in names)
 
 
 def section(records: list[Record]) -> str:

@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from statistics import mean
 
 from ..peers import risk_scores, rule_sets, scorecards
 from ..peers.ripper import LENGTH
-from ..records import matching, mean_of
+from ..records import matching, mean_of, mean_over_tables
 from ..runner import Record, table
 from ..suite.comparison import differences, with_error, worst
 from ..suite.tables import FOLDS_NOTE
@@ -167,10 +166,7 @@ def _gaps(pairs: Pairs) -> dict[str, float]:
 def compare(pairs: Pairs) -> Row:
     """The cells under `_COMPARED`. Each table counts once."""
     gaps = _gaps(pairs)
-    means = (
-        f"{mean(mean_of(matching(side, set=name), 'quality') for name in gaps):.2f}"
-        for side in zip(*pairs, strict=True)
-    )
+    means = (f"{mean_over_tables(side, 'quality'):.2f}" for side in zip(*pairs, strict=True))
     return len(pairs), *means, with_error(gaps), worst(gaps)
 
 

@@ -15,10 +15,10 @@ from typing import Any, Self
 
 
 class Worker:
-    def __init__(self, source: Path, core: int | None = None, **environment: str) -> None:
+    def __init__(self, source: Path, core: int, **environment: str) -> None:
         paths = os.pathsep.join(filter(None, [str(source), os.environ.get("PYTHONPATH")]))
         self._process = subprocess.Popen(
-            [sys.executable, "-P", __file__, *([] if core is None else [str(core)])],
+            [sys.executable, "-P", __file__, str(core)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | environment | {"PYTHONPATH": paths},
@@ -57,8 +57,7 @@ def fit(options: dict[str, Any], x: Any, y: Any, x_test: Any) -> dict[str, Any]:
 
 
 def _serve() -> None:
-    if sys.argv[1:]:
-        os.sched_setaffinity(0, {int(sys.argv[1])})
+    os.sched_setaffinity(0, {int(sys.argv[1])})
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     while True:
         try:
