@@ -95,8 +95,8 @@ def section(records: list[Record]) -> str:
         [
             "## RNS: ablations and case studies",
             f"The network alone (`compact=False`) on bank's first fold, from one seed, for "
-            f"{_BASE.epochs} epochs. Each row changes one thing from the first. Differences under "
-            "about 0.5 are within the noise of one fold.",
+            f"{_BASE.epochs} epochs. Each row changes one thing from the first. Differences of "
+            "about a point are within the noise of one fold.",
             table(header, map(row, matching(records, kind="variant"))),
             "The summed size of an AND's gradient on random inputs, as its fan-in grows:",
             table(

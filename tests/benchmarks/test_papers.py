@@ -49,6 +49,12 @@ def test_each_network_errs_on_the_eighth_formula_alone(network):
     assert {run["formula"] for run in runs if run["errors"]} == {list(formulas.FORMULAS)[-1]}
 
 
+def test_random_bounds_are_our_worst_and_neither_negation_nor_hcc_helps():
+    f1 = {run["case"]: run["f1"] for run in matching(current("rns-ablations"), kind="variant")}
+    assert min(("RanInt", "EntInt", "AutoInt", "KInt"), key=f1.get) == "RanInt"
+    assert min(f1["no negation"], f1["no HCC"]) >= f1["our switches, 128@128"]
+
+
 @pytest.mark.parametrize(
     ("draw", "file", "names"),
     [
