@@ -27,7 +27,6 @@ SUITES = {
     "dbnet-iris": "dbnet.iris",
     "dbnet-xor": "dbnet.noisy_xor",
     "dbnet-mnist": "dbnet.mnist",
-    "dbnet-luts": "dbnet.luts",
     "budget-iwls": "budgets.iwls",
     "budget-mnist": "budgets.mnist",
     "budget-none": "budgets.unlimited",

@@ -30,7 +30,6 @@ STEPS = (
     ("stated", ""),
     ("spark-reasons", ""),
     # What other pages cite.
-    ("dbnet-luts", ""),
     ("speed", ""),
     ("hardware", ""),
     ("validation", ""),

@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+import dbnets
 import lnn
 import train
 
-from ..dbnet import lut_recipes, mnist_recipes
+from ..dbnet import mnist_recipes
+from ..dbnet.training import Recipe
 from ..runner import Record, table
 from ..speed.timing import Product, rns, rns_products, step_beside_products
 from .device import sized
@@ -46,11 +48,10 @@ def _digits(name: str, *layers: tuple[int, int]) -> Workload:
 
 
 def _lookups() -> Workload:
-    recipe = lut_recipes.RECIPES["fashion"]
-    x, labels = _bits(sized(recipe.batch_size, 4), 784)
+    rows = sized(250, 4)
+    recipe = Recipe(net=dbnets.lookup_net(10_000, 10), epochs=40, batch_size=rows, ours=True)
     # Each of the 60,000 pins has 48 candidates.
-    products = _dense(len(x), (48, 60_000))
-    return Workload(recipe.algorithm(60_000), (255 * x.astype(np.uint8), labels), products)
+    return Workload(recipe.algorithm(60_000), _bits(rows, 5 * 784), _dense(rows, (48, 60_000)))
 
 
 def _graded(width: int, damped: bool) -> Workload:
