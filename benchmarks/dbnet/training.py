@@ -27,7 +27,6 @@ class Recipe:
     Attributes:
         ours: Use Adam with a cosine decay instead, and keep the weights inside [0, 1].
         log_odds: What one vote is worth in the loss.
-        margin: In log-odds, the handicap of the right class in the loss.
         literal_cost: Added to the loss for each literal of a `Clauses` layer.
         vote_cost: Added to the loss for each unit by which a `WeightedVotes` weight is off ½.
     """
@@ -38,7 +37,6 @@ class Recipe:
     learning_rate: float = 0.01
     ours: bool = False
     log_odds: float = 1.0
-    margin: float = 0.0
     literal_cost: float = 0.0
     vote_cost: float = 0.0
 
@@ -56,9 +54,7 @@ class Recipe:
         return self.log_odds * jnp.asarray(self.net.apply(variables, x, rngs={"dropout": key}))
 
     def loss(self, variables: Any, key: jax.Array, x: jax.Array, labels: Any) -> jax.Array:
-        logits = self.logits(variables, key, x)
-        handicap = self.margin * jax.nn.one_hot(labels, logits.shape[-1])
-        loss = dbnets.cross_entropy(logits - handicap, labels)
+        loss = dbnets.cross_entropy(self.logits(variables, key, x), labels)
         for index, layer in enumerate(getattr(self.net, "layers", ())):
             if isinstance(layer, dbnets.Clauses):
                 literals = dbnets.harden(variables["params"][f"layers_{index}"]["w_bits"])
