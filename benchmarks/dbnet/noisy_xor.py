@@ -9,6 +9,7 @@ import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
+from jax.experimental.buffer_callback import Buffer, ExecutionContext, buffer_callback
 
 import dbnets
 import train
@@ -35,15 +36,16 @@ class _Selecting(Recipe):
         w = jnp.clip(variables["params"]["layers_3"]["w_bits"], 0, 1)
         nots = jax.lax.stop_gradient(dbnets.soft_xnor(w, ors[:, None])).reshape(len(x), -1)
         like = jax.ShapeDtypeStruct((len(x),), jnp.int32)
-        found = jax.pure_callback(_median_position, like, nots, vmap_method="sequential")
+        # `pure_callback` copies its input on XLA's thread pool, which can deadlock on one core.
+        found = buffer_callback(_median_position, like, vmap_method="sequential")(nots)
         copy, of = jnp.divmod(found, w.shape[1])
         median = dbnets.soft_xnor(w[copy, of], ors[jnp.arange(len(x)), of])
         mean = 0.5 + 2 * jnp.matmul(ors - 0.5, (w - 0.5).sum(axis=0), precision="highest") / w.size
         return layers[-1].apply({}, dbnets.soft_pack(median, mean)[:, None])
 
 
-def _median_position(bits: jax.Array) -> np.ndarray:
-    """Which of each row's soft bits a stable sort makes the lower median."""
+def _median_position(context: ExecutionContext, out: Buffer, bits: Buffer) -> None:
+    """Writes which of each row's soft bits a stable sort makes the lower median."""
     values = np.asarray(bits).view(np.int32)  # in the same order, and quicker to compare
     rows, count = values.shape
     rank = (count - 1) // 2
@@ -51,7 +53,7 @@ def _median_position(bits: jax.Array) -> np.ndarray:
     median = parted[:, [rank]]
     tied, starts = np.flatnonzero(values == median), count * np.arange(rows)
     earlier = (parted[:, :rank] == median).sum(axis=1, dtype=np.uint16)
-    return (tied[tied.searchsorted(starts) + earlier] - starts).astype(np.int32)
+    np.asarray(out)[:] = tied[tied.searchsorted(starts) + earlier] - starts
 
 
 RECIPES = {

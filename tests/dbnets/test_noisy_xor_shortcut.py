@@ -1,5 +1,9 @@
 """The noisy XOR benchmark selects its median in NumPy, which must change nothing."""
 
+import os
+import subprocess
+import sys
+
 import flax.linen as nn
 import jax
 import numpy as np
@@ -8,6 +12,7 @@ import pytest
 import dbnets
 from benchmarks.dbnet import noisy_xor
 from benchmarks.dbnet.training import Recipe
+from benchmarks.versions import ROOT
 
 from .readings import drawn_weights, interior
 
@@ -30,3 +35,27 @@ def test_selecting_gives_the_loss_and_gradient_of_sorting():
         scale = abs(np.asarray(expected)).max()
         assert scale > 0
         np.testing.assert_allclose(got, expected, atol=1e-4 * scale)
+
+
+_ON_ONE_CORE = """
+import os
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+
+import jax
+import numpy as np
+from benchmarks.dbnet.noisy_xor import RECIPES
+
+recipe, key = RECIPES["paper"], jax.random.key(0)
+variables = recipe.init(key, (np.zeros((1, 12)),))
+logits = jax.jit(lambda x: recipe.logits(variables, key, x[:, :12]))
+# JAX copies so large an input in the background, and then runs the call in that thread.
+inputs = (np.full((500, 4000), n % 2, np.float32) for n in range(300))
+print(sum(len(jax.device_get(logits(x))) for x in inputs))
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs to choose its cores")
+def test_selecting_does_not_deadlock_on_one_core():
+    command = [sys.executable, "-c", _ON_ONE_CORE]
+    assert int(subprocess.check_output(command, cwd=ROOT, timeout=120)) == 300 * 500
